@@ -13,7 +13,7 @@ from uaproof.present.naming import as_written
 from uaproof.present.parts import Part, example, parts_of
 from uaproof.present.proofs.abbreviations import abbreviated, terms_of
 from uaproof.present.proofs.counts import layer_by_layer
-from uaproof.present.proofs.evident import reminders
+from uaproof.present.proofs.laws import reminders
 from uaproof.present.statement import assignment, convention, networks_in, statement_words
 from uaproof.present.wording import clause
 

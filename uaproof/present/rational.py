@@ -1,6 +1,6 @@
 """Terms as one fraction in lowest terms, with its factors, for an explanation to show."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, reduce
 from itertools import chain, count
 
@@ -9,6 +9,7 @@ from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.polynomials import summands
 from uaproof.kernel.core.terms import (
+    BINDERS,
     ONE,
     ZERO,
     Term,
@@ -39,6 +40,20 @@ def atoms(t: Term) -> list[Term]:
     if t.op in ("sum", "mul"):
         return list(dict.fromkeys(atom for a in t.args for atom in atoms(a)))
     return [] if t.op == "num" else [t]
+
+
+def outermost(t: Term, ops: Iterable[str]) -> list[Term]:
+    """The parts with one of these operators that lie in no other such part, and in no binder."""
+    wanted = frozenset(ops)
+    found, waiting, seen = [], [t], set()
+    while waiting:
+        if (s := waiting.pop()) not in seen and s.ops & wanted:
+            seen.add(s)
+            if s.op in wanted:
+                found.append(s)
+            else:
+                waiting += reversed(s.args[1:] if s.op in BINDERS else s.args)
+    return found
 
 
 def factored(t: Term) -> Term:

@@ -17,6 +17,7 @@ from uaproof.kernel.core.terms import (
     NIL,
     POS,
     TRUE,
+    ZERO,
     Term,
     all_of,
     any_of,
@@ -108,3 +109,12 @@ def rising(test: Term) -> Term:
     """An inequality with its smaller side first."""
     is_falling = test.data & ~NIL == POS
     return make("cmp", test.args[::-1], flipped(test.data)) if is_falling else test
+
+
+def margin(test: Term) -> tuple[Term, int]:
+    """The larger side of a comparison less the smaller, and the signs that it should have."""
+    if test.data & ~NIL in (NEG, POS):
+        (low, high), signs = rising(test).args, POS | test.data & NIL
+    else:
+        (high, low), signs = test.args, test.data
+    return (high if low is ZERO else -low if high is ZERO else high - low), signs

@@ -32,7 +32,8 @@ from uaproof.present.document import Block, Display, Inline, Paragraph, series, 
 from uaproof.present.formulas import show
 from uaproof.present.proofs import Findings, Node, register
 from uaproof.present.proofs.aims import Aim
-from uaproof.present.proofs.evident import DEFINITIONS, LONGEST, MOST_FACTS, SHORT, said
+from uaproof.present.proofs.laws import DEFINITIONS
+from uaproof.present.proofs.sentences import LONGEST, MOST_FACTS, SHORT, said
 from uaproof.present.rational import atoms, factored, in_powers, plainest, size
 from uaproof.present.tidy import tidy
 from uaproof.tactics.reals.absurd import Absurd

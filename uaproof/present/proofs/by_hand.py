@@ -10,11 +10,12 @@ from uaproof.present.proofs.analysis import by_laws
 from uaproof.present.proofs.concave import by_concavity
 from uaproof.present.proofs.constants import by_calculation
 from uaproof.present.proofs.dominant import by_dominant_term
-from uaproof.present.proofs.evident import MOST_FACTS, SHORT, evident, said
+from uaproof.present.proofs.evident import evident
 from uaproof.present.proofs.floors import by_floors
 from uaproof.present.proofs.kinks import by_kinks
 from uaproof.present.proofs.moments import by_moments
 from uaproof.present.proofs.pieces import by_pieces
+from uaproof.present.proofs.sentences import MOST_FACTS, SHORT, said
 from uaproof.present.proofs.signs import from_definitions, told, why, with_signs_of_variables
 from uaproof.present.proofs.triangle import by_triangle
 from uaproof.present.quantifiers import choice

@@ -41,9 +41,10 @@ from uaproof.kernel.core.terms import (
 )
 from uaproof.present.document import Block, Display, Inline, Line, Paragraph, series
 from uaproof.present.proofs import Findings, Node, register
-from uaproof.present.proofs.evident import DEFINITIONS, outermost, rules_for, said, slopes
-from uaproof.present.proofs.quotients import by_quotient
-from uaproof.present.rational import factored, in_powers, plainest, size
+from uaproof.present.proofs.derivatives import by_quotient, rules_for, slopes
+from uaproof.present.proofs.laws import DEFINITIONS
+from uaproof.present.proofs.sentences import said
+from uaproof.present.rational import factored, in_powers, outermost, plainest, size
 from uaproof.present.text import rounded
 from uaproof.present.tidy import tidy
 from uaproof.tactics.reals.calculus import SineSign

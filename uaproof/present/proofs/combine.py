@@ -33,19 +33,10 @@ from uaproof.kernel.core.terms import (
 )
 from uaproof.present.document import Block, Display, Grid, Inline, Line, Paragraph
 from uaproof.present.proofs import Findings, Node, register
-from uaproof.present.proofs.aims import Aim, conjuncts
-from uaproof.present.proofs.evident import (
-    LONGEST,
-    RELATIONS,
-    SHORT,
-    SQUARES,
-    because,
-    equal_forms,
-    grounds,
-    margin,
-    said,
-    supposition,
-)
+from uaproof.present.proofs.aims import Aim, conjuncts, margin
+from uaproof.present.proofs.evident import supposition
+from uaproof.present.proofs.grounds import SQUARES, grounds
+from uaproof.present.proofs.sentences import LONGEST, RELATIONS, SHORT, because, equal_forms, said
 from uaproof.present.rational import size
 from uaproof.present.text import plural
 from uaproof.present.tidy import tidy

@@ -17,9 +17,10 @@ from uaproof.kernel.core.terms import (
     var,
 )
 from uaproof.present.document import Block, Display, Inline, Paragraph, series
-from uaproof.present.proofs.aims import Aim
-from uaproof.present.proofs.evident import because, margin, outermost
+from uaproof.present.proofs.aims import Aim, margin
+from uaproof.present.proofs.sentences import because
 from uaproof.present.proofs.signs import arguments
+from uaproof.present.rational import outermost
 from uaproof.present.tidy import tidy
 
 _SMOOTH = frozenset({"num", "var", "sum", "mul", *ANALYTIC}) - {"sqrt"}

@@ -11,8 +11,8 @@ from uaproof.kernel.core.state import State
 from uaproof.kernel.core.terms import NIL, ONE, ZERO, Term, call, compare, make, rewrite
 from uaproof.present.document import Block, Display, Paragraph, series, under
 from uaproof.present.proofs.aims import Aim
-from uaproof.present.proofs.evident import outermost, said
-from uaproof.present.rational import factored
+from uaproof.present.proofs.sentences import said
+from uaproof.present.rational import factored, outermost
 from uaproof.present.tidy import tidy
 
 _TERMS = 2

@@ -52,8 +52,8 @@ from uaproof.present.proofs import Coordinate, Findings, Mark, Node, register
 from uaproof.present.proofs.aims import Aim
 from uaproof.present.proofs.by_hand import by_hand
 from uaproof.present.proofs.census import inside
-from uaproof.present.proofs.evident import said
 from uaproof.present.proofs.kinks import by_kinks
+from uaproof.present.proofs.sentences import said
 from uaproof.present.proofs.tolerance import with_decimal
 from uaproof.present.text import brief, plural
 from uaproof.present.tidy import tidy

@@ -14,8 +14,8 @@ from uaproof.present.document import Block, Grid, Inline, Line, Paragraph, serie
 from uaproof.present.formulas import show
 from uaproof.present.points import evaluation
 from uaproof.present.proofs import Findings, Node, register
-from uaproof.present.proofs.aims import Aim, conjuncts
-from uaproof.present.proofs.evident import LONGEST, SHORT, margin, said
+from uaproof.present.proofs.aims import Aim, conjuncts, margin
+from uaproof.present.proofs.sentences import LONGEST, SHORT, said
 from uaproof.present.rational import plainest, size
 from uaproof.present.text import brief, capital, listed
 from uaproof.present.tidy import tidy

@@ -22,7 +22,7 @@ from uaproof.present.document import Block, Case, Display, Line, Paragraph, plai
 from uaproof.present.formulas import show
 from uaproof.present.networks import equations, in_brief, outputs, shape, written_out
 from uaproof.present.proofs import Findings, Node, register
-from uaproof.present.proofs.evident import SHORT, said
+from uaproof.present.proofs.sentences import SHORT, said
 from uaproof.present.rational import size
 from uaproof.present.text import article, natural, plural
 from uaproof.present.tidy import tidy

@@ -22,9 +22,9 @@ from uaproof.kernel.core.terms import (
     var,
 )
 from uaproof.present.document import Block, Display, Grid, Line, Paragraph, series, under
-from uaproof.present.proofs.aims import Aim
-from uaproof.present.proofs.evident import RELATIONS, because, margin
+from uaproof.present.proofs.aims import Aim, margin
 from uaproof.present.proofs.kinks import by_kinks, column_head
+from uaproof.present.proofs.sentences import RELATIONS, because
 from uaproof.present.proofs.signs import told, why
 from uaproof.present.tidy import tidy
 

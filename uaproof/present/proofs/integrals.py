@@ -11,7 +11,7 @@ from uaproof.present.document import Block, Display, Inline, Paragraph, series, 
 from uaproof.present.proofs import Findings, Node, register
 from uaproof.present.proofs.abbreviations import up_to_renaming
 from uaproof.present.proofs.aims import Aim
-from uaproof.present.proofs.evident import said
+from uaproof.present.proofs.sentences import said
 from uaproof.present.tidy import tidy
 
 _SIGNS = {NIL: "0", NIL | POS: "at least 0", POS: "positive"}

@@ -32,8 +32,9 @@ from uaproof.kernel.core.terms import (
 from uaproof.present.document import MOST_ROWS, Block, Grid, Line, Paragraph, plain, series, under
 from uaproof.present.formulas import show
 from uaproof.present.networks import written_out
-from uaproof.present.proofs.aims import Aim
-from uaproof.present.proofs.evident import RELATIONS, SHORT, evident, margin
+from uaproof.present.proofs.aims import Aim, margin
+from uaproof.present.proofs.evident import evident
+from uaproof.present.proofs.sentences import RELATIONS, SHORT
 from uaproof.present.proofs.signs import Sign, arguments, remark, told, why
 from uaproof.present.rational import size
 from uaproof.present.text import listed

@@ -12,8 +12,8 @@ from uaproof.kernel.core.terms import NIL, POS, TRUE, Term, all_of, substitute, 
 from uaproof.present.document import Block, Case, Paragraph, series
 from uaproof.present.proofs import Findings, Node, proves, register
 from uaproof.present.proofs.aims import Aim, conjuncts, denial
-from uaproof.present.proofs.evident import said
 from uaproof.present.proofs.facts import readable
+from uaproof.present.proofs.sentences import said
 from uaproof.present.tidy import tidy
 from uaproof.tactics.reals.absurd import Absurd
 

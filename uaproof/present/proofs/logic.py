@@ -18,7 +18,8 @@ from uaproof.present.proofs import Findings, Node, register
 from uaproof.present.proofs.aims import Aim, denial
 from uaproof.present.proofs.bounds import float32_remark
 from uaproof.present.proofs.calculus import calculation
-from uaproof.present.proofs.evident import SHORT, derivatives, said
+from uaproof.present.proofs.derivatives import derivatives
+from uaproof.present.proofs.sentences import SHORT, said
 from uaproof.present.proofs.witness import functions_text
 from uaproof.present.rational import size
 from uaproof.present.text import capital

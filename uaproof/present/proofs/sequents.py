@@ -60,16 +60,8 @@ from uaproof.present.proofs.algebra import (
     with_powers,
     worked_out,
 )
-from uaproof.present.proofs.evident import (
-    MOST_FACTS,
-    MOST_PARTS,
-    SHORT,
-    because,
-    evident,
-    outermost,
-    rules_for,
-    said,
-)
+from uaproof.present.proofs.derivatives import rules_for
+from uaproof.present.proofs.evident import evident
 from uaproof.present.proofs.facts import Known, readable
 from uaproof.present.proofs.routine import (
     ARITHMETIC,
@@ -79,8 +71,9 @@ from uaproof.present.proofs.routine import (
     is_routine,
     opened,
 )
+from uaproof.present.proofs.sentences import MOST_FACTS, MOST_PARTS, SHORT, because, said
 from uaproof.present.proofs.telling import Telling
-from uaproof.present.rational import size
+from uaproof.present.rational import outermost, size
 from uaproof.present.text import capital, listed
 from uaproof.present.tidy import tidy
 from uaproof.tactics.logic.equality import Congruence

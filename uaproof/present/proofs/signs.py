@@ -35,19 +35,10 @@ from uaproof.kernel.core.terms import (
     var,
 )
 from uaproof.present.document import Block, Display, Inline, Line, Paragraph, series
-from uaproof.present.proofs.aims import Aim
-from uaproof.present.proofs.evident import (
-    DEFINITIONS,
-    LONGEST,
-    RELATIONS,
-    SHORT,
-    SQUARES,
-    because,
-    bounded,
-    equal_forms,
-    grounds,
-    margin,
-)
+from uaproof.present.proofs.aims import Aim, margin
+from uaproof.present.proofs.grounds import SQUARES, bounded, grounds
+from uaproof.present.proofs.laws import DEFINITIONS
+from uaproof.present.proofs.sentences import LONGEST, RELATIONS, SHORT, because, equal_forms
 from uaproof.present.rational import atoms, factored, in_powers, size
 from uaproof.present.tidy import tidy
 

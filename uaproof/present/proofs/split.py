@@ -21,8 +21,8 @@ from uaproof.present.proofs.aims import Aim, conjuncts, rising
 from uaproof.present.proofs.analysis import identity
 from uaproof.present.proofs.combine import clash, regrouped
 from uaproof.present.proofs.enclose import by_bounds
-from uaproof.present.proofs.evident import MOST_PARTS, SHORT, said
 from uaproof.present.proofs.kinks import Leaf, case_heading, table
+from uaproof.present.proofs.sentences import MOST_PARTS, SHORT, said
 from uaproof.present.rational import size
 from uaproof.present.text import plural
 from uaproof.present.tidy import tidy

@@ -23,8 +23,8 @@ from uaproof.present.document import Block, Inline, Line, plain
 from uaproof.present.proofs import Node
 from uaproof.present.proofs.aims import conjuncts
 from uaproof.present.proofs.algebra import with_powers
-from uaproof.present.proofs.evident import LONGEST, said
 from uaproof.present.proofs.facts import Known, readable
+from uaproof.present.proofs.sentences import LONGEST, said
 from uaproof.present.quantifiers import implication
 from uaproof.present.rational import size
 

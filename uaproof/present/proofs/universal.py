@@ -26,8 +26,8 @@ from uaproof.present.proofs import Coordinate, Findings, Node, register
 from uaproof.present.proofs.aims import Aim, assuming, denial
 from uaproof.present.proofs.by_hand import by_hand
 from uaproof.present.proofs.counts import layer_by_layer
-from uaproof.present.proofs.evident import said
 from uaproof.present.proofs.facts import readable
+from uaproof.present.proofs.sentences import said
 from uaproof.present.text import listed, plural
 from uaproof.present.tidy import tidy
 from uaproof.present.wording import clause, sentence

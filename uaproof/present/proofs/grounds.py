@@ -1,0 +1,73 @@
+"""The facts from which the sign of a formula is plain."""
+
+from uaproof.kernel.core.polynomials import factors, monic, summands
+from uaproof.kernel.core.ranges import Range
+from uaproof.kernel.core.state import State
+from uaproof.kernel.core.terms import (
+    ANY,
+    NIL,
+    TRUE,
+    Term,
+    all_of,
+    compare,
+    has_sign,
+    num,
+)
+from uaproof.present.document import (
+    Line,
+)
+from uaproof.present.formulas import show
+from uaproof.present.points import value_text
+from uaproof.present.tidy import tidy
+
+SQUARES = "a square is never negative"
+
+
+def bounded(t: Term, within: Range) -> Term:
+    """That a term lies in a range."""
+    low, high = within.low, within.high
+    if low is not None and low == high:
+        return compare(t, "==", low)
+    below, above = ("<" if is_open else "<=" for is_open in (within.low_open, within.high_open))
+    if high is None:
+        return TRUE if low is None else compare(t, below.replace("<", ">"), low)
+    upper = compare(t, above, high)
+    return upper if low is None else all_of([compare(num(low), below, t), upper])
+
+
+def grounds(p: Term, known: State) -> list[Line]:
+    """The facts from which the sign of a normal form is plain."""
+    if p.op == "num":
+        return []
+    core = monic(p)[1]
+    if not p.free and core.op == "sum" and (near := value_text(p)):
+        return [f"{show(tidy(p))} is {near}"]
+    if core.op in ("sum", "mul") and (core in known.bounds or core in known.holes):
+        return [tidy(has_sign(p, known.signs(p)))]
+    found: list[Line] = []
+    for monomial, _ in summands(core):
+        powers = [(monomial, 1)] if monomial in known.bounds else factors(monomial)
+        for atom, n in powers:
+            if atom.op == "num":
+                continue
+            if n % 2 == 0 and known.signs(atom) & NIL:
+                found.append(SQUARES)
+            elif not atom.free and core.op == "sum" and (near := value_text(atom)):
+                found.append(f"{show(tidy(atom))} is {near}")
+            elif atom.op == "relu" and atom not in known.bounds:
+                found.append("relu is never negative")
+            elif atom.op == "exp" and atom not in known.bounds:
+                found.append("exp is positive")
+            elif (
+                atom.op in ("silu", "gelu", "tanh")
+                and known.signs(atom) != ANY
+                and atom not in known.bounds
+            ):
+                found.append(f"{atom.op} has the sign of its argument")
+            elif atom.op == "sum":
+                found += grounds(atom, known)
+            elif (fact := bounded(tidy(atom), known.range(atom))) is not TRUE:
+                found.append(fact)
+            elif not known.signs(atom) & NIL:
+                found.append(compare(tidy(atom), "!=", 0))
+    return list(dict.fromkeys(found))
