@@ -41,8 +41,9 @@ from uaproof.kernel.core.terms import (
     var,
 )
 from uaproof.kernel.geometry.rules.capacity import must_merge
-from uaproof.kernel.geometry.rules.cuts import has_bends, hyperplanes
-from uaproof.kernel.geometry.rules.rescaling import Rescaling
+from uaproof.kernel.geometry.rules.cuts import has_bends
+from uaproof.kernel.networks.hypotheses import hyperplanes
+from uaproof.kernel.networks.rules.rescaling import Rescaling
 from uaproof.kernel.networks.rules.unroll import Unroll
 from uaproof.reading.formulas.meaning import parse
 from uaproof.search.completion import OPEN

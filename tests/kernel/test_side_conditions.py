@@ -50,29 +50,26 @@ from uaproof.kernel.core.terms import (
     var,
 )
 from uaproof.kernel.geometry.halves import dirichlet_walls, vectors_of
-from uaproof.kernel.geometry.rules.alternation import Alternation
 from uaproof.kernel.geometry.rules.census import CellEnumeration
-from uaproof.kernel.geometry.rules.cuts import Cuts, Group, Kink, Kinks
+from uaproof.kernel.geometry.rules.cuts import Cuts, Group
 from uaproof.kernel.geometry.rules.edges import Area, Cellwise, DenseSubset
-from uaproof.kernel.geometry.rules.rescaling import Rescaling
+from uaproof.kernel.geometry.rules.kinks import Kink, Kinks
+from uaproof.kernel.networks.activations import NoPolynomial, Spline, breaks, from_breaks
 from uaproof.kernel.networks.probes import is_piecewise_constant, is_piecewise_linear, right_at
+from uaproof.kernel.networks.rules.additivity import Additivity
+from uaproof.kernel.networks.rules.alternation import Alternation
 from uaproof.kernel.networks.rules.annihilate import Annihilate
 from uaproof.kernel.networks.rules.bounds import Bound
-from uaproof.kernel.networks.rules.degree import (
-    Degree,
-    PieceCount,
-    PolynomialOnArc,
-    Rank,
-    Restrict,
-    Spline,
-)
-from uaproof.kernel.networks.rules.density import Closure, Leshno, NoPolynomial, Quotient
-from uaproof.kernel.networks.rules.families import Additivity
+from uaproof.kernel.networks.rules.closure import Closure, Quotient
+from uaproof.kernel.networks.rules.degree import Degree, PieceCount, PolynomialOnArc
+from uaproof.kernel.networks.rules.density import Leshno
 from uaproof.kernel.networks.rules.obstacles import Discontinuity, GrowthRate
+from uaproof.kernel.networks.rules.rank import Rank
 from uaproof.kernel.networks.rules.rays import MaximumPrinciple, layer_widths
+from uaproof.kernel.networks.rules.rescaling import Rescaling
 from uaproof.kernel.networks.rules.resolve import Conflict, _joined, _summed, facts
+from uaproof.kernel.networks.rules.restriction import Restrict
 from uaproof.kernel.networks.rules.unroll import Unroll
-from uaproof.kernel.networks.unrolling import breaks, from_breaks
 from uaproof.reading.formulas.meaning import parse
 from uaproof.search.completion import OPEN
 from uaproof.tactics.claims.density import Unapproximable

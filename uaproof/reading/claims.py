@@ -33,13 +33,14 @@ from uaproof.kernel.claims.propositions import (
     Tabulates,
     terms_in,
 )
-from uaproof.kernel.claims.universal import Universal, conjuncts, has_logic, is_vector, vector
+from uaproof.kernel.claims.universal import Universal, has_logic, is_vector, vector
 from uaproof.kernel.core.terms import (
     ONE,
     TRUE,
     Term,
     all_of,
     compare,
+    conjuncts,
     num,
     substitute,
     subterms,

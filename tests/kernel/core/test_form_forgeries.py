@@ -24,9 +24,9 @@ from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.state import State
 from uaproof.kernel.core.terms import FALSE, TRUE, X, apply, compare, make, num, substitute, var
 from uaproof.kernel.geometry.polyhedra import Polyhedron
+from uaproof.kernel.networks.activations import breaks, from_breaks
 from uaproof.kernel.networks.probes import is_piecewise_constant, is_piecewise_linear
 from uaproof.kernel.networks.rules.resolve import facts
-from uaproof.kernel.networks.unrolling import breaks, from_breaks
 from uaproof.reading.formulas.meaning import parse
 from uaproof.search.construct.witnesses import layer
 
@@ -169,7 +169,7 @@ def test_cells_that_meet_a_wall_in_different_places_do_not_adjoin():
 
 @pytest.mark.parametrize("formula", ["sign(1/x)", "floor(1/x)", "x^(1/x)"])
 def test_the_breaks_of_a_partial_formula_are_a_total_condition(formula):
-    assert normal(defined(regularity.breaks(parse(formula))), {"x": num(0)}) is TRUE
+    assert normal(defined(regularity.may_jump(parse(formula))), {"x": num(0)}) is TRUE
 
 
 def test_resolving_uses_only_total_facts():

@@ -9,7 +9,7 @@ from uaproof.kernel.claims.propositions import Not
 from uaproof.kernel.claims.rules.rows import Rows
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.terms import ZERO, X, call, var
-from uaproof.kernel.geometry.rules.cuts import Kink, Kinks
+from uaproof.kernel.geometry.rules.kinks import Kink, Kinks
 from uaproof.kernel.networks.rules.unroll import Unroll
 from uaproof.reading.claims import build
 from uaproof.search.construct.witnesses import layer

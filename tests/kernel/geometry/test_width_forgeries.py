@@ -17,15 +17,15 @@ from kernel.forging import (
 )
 
 from uaproof.kernel.core.terms import ZERO, num
-from uaproof.kernel.geometry.rules.alternation import Alternation
 from uaproof.kernel.geometry.rules.capacity import Zaslavsky
 from uaproof.kernel.geometry.rules.census import CellEnumeration
 from uaproof.kernel.geometry.rules.cuts import Cuts, Group
 from uaproof.kernel.geometry.rules.edges import Cellwise
-from uaproof.kernel.geometry.rules.rescaling import Rescaling
+from uaproof.kernel.networks.rules.alternation import Alternation
 from uaproof.kernel.networks.rules.annihilate import Annihilate
-from uaproof.kernel.networks.rules.density import Closure, Jet
+from uaproof.kernel.networks.rules.closure import Closure, Jet
 from uaproof.kernel.networks.rules.rays import MaximumPrinciple
+from uaproof.kernel.networks.rules.rescaling import Rescaling
 from uaproof.search.completion import OPEN
 
 XOR = {"region": "a xor b", "domain": "a, b in {0, 1}"}

@@ -4,18 +4,16 @@ from flint import fmpq
 from kernel.forging import NOUGHT, each, exact, impossible, is_caught, possible, terms
 
 from uaproof.kernel.core.terms import ONE, ZERO, X
+from uaproof.kernel.networks.activations import NoPolynomial, Spline
+from uaproof.kernel.networks.rules.closure import Closure, Quotient
 from uaproof.kernel.networks.rules.degree import (
     Curvature,
     Degree,
     Oscillation,
     PieceCount,
     PolynomialOnArc,
-    Rank,
-    Restrict,
-    Spline,
-    UnitPigeonhole,
 )
-from uaproof.kernel.networks.rules.density import Closure, FullRank, Leshno, NoPolynomial, Quotient
+from uaproof.kernel.networks.rules.density import FullRank, Leshno
 from uaproof.kernel.networks.rules.obstacles import (
     Discontinuity,
     GrowthRate,
@@ -23,6 +21,8 @@ from uaproof.kernel.networks.rules.obstacles import (
     Nonsmoothness,
     Periodicity,
 )
+from uaproof.kernel.networks.rules.rank import Rank, UnitPigeonhole
+from uaproof.kernel.networks.rules.restriction import Restrict
 from uaproof.reading.formulas.meaning import parse
 from uaproof.search.completion import OPEN
 from uaproof.tactics.claims.density import Unapproximable

@@ -13,7 +13,8 @@ from support import assert_no_transplant, theorem
 from uaproof.errors import Rejected
 from uaproof.kernel.claims.propositions import opposite_of
 from uaproof.kernel.core.terms import ONE, ZERO, X, call, compare, var
-from uaproof.kernel.networks.rules.degree import Degree, PolynomialOnArc, Spline
+from uaproof.kernel.networks.activations import Spline
+from uaproof.kernel.networks.rules.degree import Degree, PolynomialOnArc
 from uaproof.kernel.networks.rules.density import FullRank
 from uaproof.reading.claims import build
 from uaproof.search.budget import Budget

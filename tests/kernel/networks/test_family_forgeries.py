@@ -11,7 +11,8 @@ from uaproof.kernel.claims.rules.universal import WriteOut
 from uaproof.kernel.core.rules.ground import Assumption
 from uaproof.kernel.core.rules.sequents import Deny
 from uaproof.kernel.core.terms import X, call
-from uaproof.kernel.networks.rules.families import Additivity, Simulate
+from uaproof.kernel.networks.rules.additivity import Additivity
+from uaproof.kernel.networks.rules.simulate import Simulate
 from uaproof.search.completion import OPEN
 from uaproof.tactics.claims.families import Member, SymbolicWeights
 

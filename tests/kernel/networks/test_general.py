@@ -21,22 +21,19 @@ from uaproof.kernel.core.terms import (
     num,
     var,
 )
-from uaproof.kernel.networks.rules.degree import Spline
-from uaproof.kernel.networks.rules.density import NoPolynomial
-from uaproof.kernel.networks.rules.families import Additivity, Simulate
+from uaproof.kernel.networks.activations import NoPolynomial, Spline
+from uaproof.kernel.networks.rules.additivity import Additivity
 from uaproof.kernel.networks.rules.general import outer_names
 from uaproof.kernel.networks.rules.general.construction import Layered, Tournament
-from uaproof.kernel.networks.rules.general.density import Universality
-from uaproof.kernel.networks.rules.general.families import (
-    FewerInputs,
+from uaproof.kernel.networks.rules.general.containment import (
     FreeUnits,
     Generators,
     OnALine,
     OneDepth,
-    Regularity,
-    Separation,
     Subfamily,
 )
+from uaproof.kernel.networks.rules.general.density import Universality
+from uaproof.kernel.networks.rules.general.laws import Regularity, Separation
 from uaproof.kernel.networks.rules.general.pieces import (
     CountFormula,
     FewPieces,
@@ -48,6 +45,8 @@ from uaproof.kernel.networks.rules.general.polynomials import (
     PolynomialActivation,
 )
 from uaproof.kernel.networks.rules.general.regions import Facet, Facets, OffHyperplanes
+from uaproof.kernel.networks.rules.restriction import FewerInputs
+from uaproof.kernel.networks.rules.simulate import Simulate
 from uaproof.reading.claims import build
 from uaproof.search.budget import Budget
 from uaproof.search.completion import OPEN

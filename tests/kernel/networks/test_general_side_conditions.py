@@ -60,19 +60,17 @@ from uaproof.kernel.core.terms import (
     num,
     var,
 )
-from uaproof.kernel.networks.rules.degree import Spline
-from uaproof.kernel.networks.rules.families import Simulate
+from uaproof.kernel.networks.activations import Spline
 from uaproof.kernel.networks.rules.general import _is_plain
 from uaproof.kernel.networks.rules.general.construction import Layered
-from uaproof.kernel.networks.rules.general.density import _require_closed, grid_size
-from uaproof.kernel.networks.rules.general.families import (
-    FewerInputs,
+from uaproof.kernel.networks.rules.general.containment import (
     FreeUnits,
     Generators,
     OneDepth,
-    Separation,
     Subfamily,
 )
+from uaproof.kernel.networks.rules.general.density import _require_closed, grid_size
+from uaproof.kernel.networks.rules.general.laws import Separation
 from uaproof.kernel.networks.rules.general.pieces import (
     CountFormula,
     FewPieces,
@@ -90,6 +88,8 @@ from uaproof.kernel.networks.rules.general.regions import (
     coefficient,
     interior,
 )
+from uaproof.kernel.networks.rules.restriction import FewerInputs
+from uaproof.kernel.networks.rules.simulate import Simulate
 from uaproof.search.completion import OPEN
 
 K, SIZE, INPUTS = var("k"), var("n"), frozenset("x")

@@ -19,7 +19,8 @@ from kernel.forging import (
 from uaproof.kernel.analysis.germs import EPSILON
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.terms import ONE, TRUE, ZERO, all_of
-from uaproof.kernel.geometry.rules.cuts import Cuts, Group, Kink, Kinks
+from uaproof.kernel.geometry.rules.cuts import Cuts, Group
+from uaproof.kernel.geometry.rules.kinks import Kink, Kinks
 from uaproof.kernel.networks.rules.annihilate import Annihilate
 from uaproof.kernel.networks.rules.unroll import MonotoneChain, Scaled, Unroll
 from uaproof.reading.formulas.meaning import parse

@@ -12,7 +12,8 @@ from uaproof.kernel.claims.propositions import Not
 from uaproof.kernel.core.state import State
 from uaproof.kernel.core.steps import never
 from uaproof.kernel.core.terms import ANY, POS, ZERO, has_sign, num
-from uaproof.kernel.geometry.rules.cuts import Cuts, Group, Kinks
+from uaproof.kernel.geometry.rules.cuts import Cuts, Group
+from uaproof.kernel.geometry.rules.kinks import Kinks
 from uaproof.kernel.networks.rules.resolve import Conflict, Resolve
 from uaproof.kernel.networks.rules.unroll import MonotoneChain, Scaled, Unroll
 from uaproof.reading.claims import build

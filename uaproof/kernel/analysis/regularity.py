@@ -58,7 +58,7 @@ def elementary(f: Term) -> Term:
     return f
 
 
-def breaks(f: Term) -> Term:
+def may_jump(f: Term) -> Term:
     """A total condition: where it is false and f is defined, f is continuous on its domain."""
     found = []
     for t in subterms(elementary(f)):
@@ -81,7 +81,7 @@ def faults(f: Term, inputs: Sequence[str]) -> Term:
     """A total condition: where it is false, f is defined, and continuous on its domain."""
     if "continuous" not in f.ops and f.ops & BINDERS:
         f = normal(f) if normal(defined(f)) is TRUE else f
-    doubts = [breaks(f)]
+    doubts = [may_jump(f)]
     if len(inputs) == 1:
         doubts.append(negation(make("continuous", (f, var(inputs[0])), (inputs[0],))))
     return any_of([negation(defined(f)), all_of(doubts)])
@@ -90,7 +90,7 @@ def faults(f: Term, inputs: Sequence[str]) -> Term:
 def poles(activation: Term) -> Term:
     """A total condition: if it is nowhere true, the activation is total and locally bounded."""
     risky = [a for t in subterms(normal(elementary(activation))) for a in _divisors(t)]
-    near_zero = any_of(any_of([unless(compare(a, "!=", 0)), breaks(a)]) for a in risky)
+    near_zero = any_of(any_of([unless(compare(a, "!=", 0)), may_jump(a)]) for a in risky)
     return any_of([negation(defined(activation)), all_of([near_zero, faults(activation, "x")])])
 
 

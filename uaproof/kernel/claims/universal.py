@@ -153,14 +153,6 @@ def has_logic(value: object) -> bool:
     return any(isinstance(part, Term) and part.ops & LOGICAL for part in parts_in(value))
 
 
-def conjuncts(condition: Term) -> Iterator[Term]:
-    if condition.op == "and":
-        for part in condition.args:
-            yield from conjuncts(part)
-    elif condition is not TRUE:
-        yield condition
-
-
 def least_values(sizes: tuple[Size, ...]) -> dict[str, int]:
     """A lower bound for each size that plainly has one."""
     least: dict[str, int] = {}

@@ -261,6 +261,13 @@ def any_of(conditions: Iterable[Term]) -> Term:
     return _junction("or", FALSE, conditions)
 
 
+def conjuncts(condition: Term) -> list[Term]:
+    """The parts of nested `and`s."""
+    if condition.op != "and":
+        return [] if condition is TRUE else [condition]
+    return [part for inner in condition.args for part in conjuncts(inner)]
+
+
 def if_(test: Term, then: Like, otherwise: Like) -> Term:
     """A lazy choice. Between conditions it is spelt with `and` and `or`: an `if` is a number."""
     then, otherwise = term(then), term(otherwise)

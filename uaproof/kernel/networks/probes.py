@@ -9,7 +9,9 @@ from dataclasses import dataclass
 
 from flint import fmpq, fmpq_mat
 
+from uaproof.kernel.analysis.balls import enclose
 from uaproof.kernel.analysis.germs import EPSILON, eventually, is_eventually, series
+from uaproof.kernel.claims.propositions import Possible
 from uaproof.kernel.claims.tasks import Family, Table, Task
 from uaproof.kernel.core.derivatives import derivative
 from uaproof.kernel.core.functions import RIGID, defined, surely
@@ -25,6 +27,7 @@ from uaproof.kernel.core.terms import (
     TRUE,
     ZERO,
     Term,
+    all_of,
     compare,
     make,
     negation,
@@ -223,3 +226,24 @@ def _can_move(
 def _is_polynomial(p: Term, inputs: Sequence[str]) -> bool:
     parts = (part for monomial, _ in summands(p) for part in factors(monomial))
     return all(atom.op == "var" and atom.data in inputs and n > 0 for atom, n in parts)
+
+
+def ordinary_sites(possible: Possible, probes: Sequence[Probe]) -> list[Site]:
+    """Rational points at which some network of the family is right, if any matches."""
+    require(possible.family.hidden is None, "the hidden units are fixed")
+    sites = right_at(possible.family, possible.task, probes)
+    require(all(site.is_ordinary for site in sites), "a probe is not a rational point")
+    return sites
+
+
+def right_or_near(task: Task, outputs: Sequence[Term], wanted: Sequence[Term]) -> Term:
+    """A condition that right outputs meet, with each irrational value widened to an interval."""
+    if task.classifies or all(t.op == "num" or t.free for t in (*wanted, normal(task.tolerance))):
+        return task.right(outputs, wanted)
+    found = []
+    for output, want in zip(outputs, wanted, strict=True):
+        low = enclose(want - task.tolerance, bits=32).low
+        high = enclose(want + task.tolerance, bits=32).high
+        ends = ((">=", low), ("<=", high))
+        found += [compare(output, side, end) for side, end in ends if end is not None]
+    return all_of(found)

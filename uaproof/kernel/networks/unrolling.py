@@ -1,32 +1,23 @@
-"""A family's network with its weights as variables, and the pieces of an activation."""
+"""A family's network with its weights as variables."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple
-
-from flint import fmpq
 
 from uaproof.kernel.claims.tasks import Family
 from uaproof.kernel.core.functions import defined
 from uaproof.kernel.core.normal import normal
-from uaproof.kernel.core.polynomials import affine_parts
-from uaproof.kernel.core.state import State
 from uaproof.kernel.core.steps import require
 from uaproof.kernel.core.terms import (
     ONE,
     TRUE,
     ZERO,
     Term,
-    X,
     apply,
-    call,
     combination,
     compare,
     if_,
     substitute,
-    subterms,
     total,
     var,
 )
@@ -114,56 +105,12 @@ def _times(weight: Term, value: Term) -> Term:
     return weight * value
 
 
-class Break(NamedTuple):
-    """A point of an activation, with the limit and the slope on its left and on its right."""
-
-    at: fmpq
-    value: fmpq
-    limits: tuple[fmpq, fmpq]
-    slopes: tuple[fmpq, fmpq]
-
-    @property
-    def is_kink(self) -> bool:
-        return self.limits == (self.value, self.value)
-
-
-@lru_cache(maxsize=16)
-def breaks(activation: Term) -> tuple[Break, ...] | None:
-    """Where a total piecewise-linear activation bends or jumps, in order; None for any other."""
-    if defined(activation) is not TRUE:
-        return None
-    # Open intervals and the points between them alternate, from left to right.
-    pieces: list[tuple[fmpq | None, fmpq, fmpq]] = []
-    waiting = [State()]
-    while waiting:
-        f = (state := waiting.pop()).normal(activation)
-        if line := affine_parts(f, ["x"]):
-            pieces.append((state.box("x").low, line[0][0], line[1]))
-            continue
-        tests = (affine_parts(t.args[0], ["x"]) for t in subterms(f) if t.op in ("relu", "cmp"))
-        if (test := next(filter(None, tests), None)) is None or len(pieces) > 200:
-            return None
-        waiting += [state.assume(compare(X, r, -test[1] / test[0][0])) for r in (">", "==", "<")]
-    found = []
-    for k in range(1, len(pieces), 2):
-        (_, a, b), (point, _, value), (_, c, d) = pieces[k - 1 : k + 2]
-        at = point or fmpq()
-        found.append(Break(at, value, (a * at + b, c * at + d), (a, c)))
-    return tuple(b for b in found if not b.is_kink or b.slopes[0] != b.slopes[1])
-
-
-def from_breaks(found: Sequence[Break]) -> Term:
-    """The activation with these breaks, as a sum of x, 1, ReLUs and jumps."""
-    first = found[0]
-    parts = [(X - first.at, first.slopes[0]), (ONE, first.limits[0])]
-    for at, value, (left, right), slopes in found:
-        parts.append((call("relu", X - at), slopes[1] - slopes[0]))
-        parts.append((if_(compare(X, ">=", at), 1, 0), value - left))
-        parts.append((if_(compare(X, ">", at), 1, 0), right - value))
-    return normal(combination(parts))
-
-
-def is_flat(activation: Term) -> bool:
-    """Whether the activation jumps, and is constant between its jumps."""
-    found = breaks(activation)
-    return bool(found) and not any(slope for b in found or () for slope in b.slopes)
+def listed_features(family: Family, inputs: Sequence[str]) -> list[Term]:
+    """What the output units see, apart from free hidden units."""
+    lone = family.hidden is None and not family.widths
+    units = [apply(family.activation, unit) for unit in family.hidden or ()]
+    return [
+        *units,
+        *(map(var, inputs) if lone or family.skip else ()),
+        *[ONE] * family.has_output_bias,
+    ]

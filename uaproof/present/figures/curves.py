@@ -10,8 +10,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from uaproof.kernel.claims.universal import conjuncts
-from uaproof.kernel.core.terms import CONDITIONS, NEG, NIL, POS, Term
+from uaproof.kernel.core.terms import CONDITIONS, NEG, NIL, POS, Term, conjuncts
 from uaproof.numeric.floats import Floats
 from uaproof.present.figures import canvas
 from uaproof.present.figures.canvas import BLUE, FAILING, GREY, INK, ORANGE, OUTSIDE, RED, SHADE

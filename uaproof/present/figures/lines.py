@@ -10,10 +10,20 @@ from itertools import chain, islice
 import numpy as np
 
 from uaproof.kernel.claims.networks import exact
-from uaproof.kernel.claims.universal import conjuncts
 from uaproof.kernel.core.derivatives import derivative
 from uaproof.kernel.core.normal import normal
-from uaproof.kernel.core.terms import NIL, ZERO, all_of, call, compare, fresh, num, subterms, var
+from uaproof.kernel.core.terms import (
+    NIL,
+    ZERO,
+    all_of,
+    call,
+    compare,
+    conjuncts,
+    fresh,
+    num,
+    subterms,
+    var,
+)
 from uaproof.numeric.floats import Floats
 from uaproof.present.figures.scene import ROUNDING, Scene, along, domain_spans
 from uaproof.present.formulas import show

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from uaproof.kernel.claims.propositions import Possible
 from uaproof.kernel.core.steps import denied, expect
-from uaproof.kernel.geometry.rules.alternation import Alternation
+from uaproof.kernel.networks.rules.alternation import Alternation
 from uaproof.present.document import Block, Display, Paragraph
 from uaproof.present.proofs import Findings, Mark, Node, register
 from uaproof.present.proofs.unroll import looking_at, probe_marks

@@ -10,14 +10,15 @@ from uaproof.kernel.claims.propositions import Exists, Possible
 from uaproof.kernel.core.normal import is_true, normal
 from uaproof.kernel.core.steps import denied, expect
 from uaproof.kernel.core.terms import ONE, TRUE, ZERO, Term, apply, combination, compare, total, var
+from uaproof.kernel.networks.activations import is_flat
 from uaproof.kernel.networks.probes import (
     is_piecewise_constant,
     is_piecewise_linear,
     locate,
     right_at,
 )
-from uaproof.kernel.networks.rules.annihilate import Annihilate, listed_features
-from uaproof.kernel.networks.unrolling import is_flat
+from uaproof.kernel.networks.rules.annihilate import Annihilate
+from uaproof.kernel.networks.unrolling import listed_features
 from uaproof.present.document import (
     MOST_ROWS,
     Block,

@@ -12,7 +12,8 @@ from uaproof.kernel.core.derivatives import derivative
 from uaproof.kernel.core.normal import is_true, normal
 from uaproof.kernel.core.state import State
 from uaproof.kernel.core.terms import TRUE, X, call, num, substitute, var
-from uaproof.kernel.networks.rules.degree import Mix, max_norm_tolerance
+from uaproof.kernel.networks.hypotheses import max_norm_tolerance
+from uaproof.kernel.networks.rules.rank import Mix
 from uaproof.present.document import Block, Display, Paragraph
 from uaproof.present.proofs.cancelling import degree_of
 from uaproof.present.proofs.tolerance import beside_tolerance

@@ -16,12 +16,11 @@ from uaproof.kernel.geometry.rules.capacity import (
     Cover,
     Dichotomies,
     Zaslavsky,
-    is_rectifier,
     must_merge,
     points_of,
     weight_planes,
 )
-from uaproof.kernel.networks.unrolling import breaks
+from uaproof.kernel.networks.activations import breaks, is_rectifier
 from uaproof.present.document import MOST_ROWS, Block, Case, Display, Grid, Inline, Line, Paragraph
 from uaproof.present.points import coordinates
 from uaproof.present.proofs import Findings, Mark, Node, register

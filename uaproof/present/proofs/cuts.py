@@ -21,15 +21,11 @@ from uaproof.kernel.core.terms import (
     total,
     var,
 )
-from uaproof.kernel.geometry.rules.cuts import (
-    Bends,
-    Cuts,
-    Kinks,
-    hyperplanes,
-    is_cellwise_constant,
-)
+from uaproof.kernel.geometry.rules.cuts import Cuts, is_cellwise_constant
+from uaproof.kernel.geometry.rules.kinks import Bends, Kinks
+from uaproof.kernel.networks.activations import is_flat
+from uaproof.kernel.networks.hypotheses import hyperplanes
 from uaproof.kernel.networks.probes import locate
-from uaproof.kernel.networks.unrolling import is_flat
 from uaproof.present.document import (
     Block,
     Display,

@@ -13,22 +13,19 @@ from uaproof.kernel.claims.tasks import Family, Task
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.steps import denied, expect
 from uaproof.kernel.core.terms import ZERO, Term, X, call, num, total, var
+from uaproof.kernel.networks.activations import Spline
+from uaproof.kernel.networks.hypotheses import max_norm_tolerance
 from uaproof.kernel.networks.probes import locate
 from uaproof.kernel.networks.rules.annihilate import Annihilate
 from uaproof.kernel.networks.rules.degree import (
     Curvature,
     Degree,
-    Mix,
     Oscillation,
     PieceCount,
     PolynomialOnArc,
-    Rank,
-    Restrict,
-    Spline,
-    UnitPigeonhole,
-    max_norm_tolerance,
-    mixed,
 )
+from uaproof.kernel.networks.rules.rank import Mix, Rank, UnitPigeonhole, mixed
+from uaproof.kernel.networks.rules.restriction import Restrict
 from uaproof.present.document import (
     MOST_ROWS,
     Block,

@@ -6,7 +6,7 @@ from math import comb, factorial
 
 from flint import fmpq
 
-from uaproof.kernel.analysis.regularity import breaks
+from uaproof.kernel.analysis.regularity import may_jump
 from uaproof.kernel.claims.finite import finite_points
 from uaproof.kernel.claims.propositions import Dense, Possible
 from uaproof.kernel.core.normal import normal
@@ -29,15 +29,9 @@ from uaproof.kernel.core.terms import (
     total,
     var,
 )
-from uaproof.kernel.networks.rules.density import (
-    Closure,
-    FullRank,
-    Leshno,
-    NoPolynomial,
-    Quotient,
-    unit_at,
-)
-from uaproof.kernel.networks.unrolling import breaks as linear_breaks
+from uaproof.kernel.networks.activations import NoPolynomial, breaks
+from uaproof.kernel.networks.rules.closure import Closure, Quotient
+from uaproof.kernel.networks.rules.density import FullRank, Leshno, unit_at
 from uaproof.present.document import (
     Block,
     Case,
@@ -179,7 +173,7 @@ def _hypotheses(node: Node, step: Leshno) -> Iterator[Block]:
 
 def _is_continuous(s: Term) -> bool:
     """Whether the formula shows that, once its branches are compared where they meet."""
-    jumps = normal(breaks(s))
+    jumps = normal(may_jump(s))
     if jumps is FALSE:
         return True
     kinks = total(t for t in subterms(jumps) if t.op == "relu")
@@ -191,9 +185,9 @@ def leshno(s: Term, reason: NoPolynomial) -> Iterator[Block]:
     """The theorem, and that the activation meets its hypotheses."""
     is_continuous = _is_continuous(s)
     hypotheses, tame, apart = "is continuous and is not a polynomial", "is continuous", ""
-    if is_continuous and normal(breaks(s)) is not FALSE:
+    if is_continuous and normal(may_jump(s)) is not FALSE:
         tame += ", since its branches have the same value wherever they meet"
-    elif not is_continuous and linear_breaks(s) is not None:
+    elif not is_continuous and breaks(s) is not None:
         tame, apart = "is affine between finitely many jumps or kinks", " apart from its jumps"
         hypotheses = f"is continuous but for finitely many jumps, and is not a polynomial{apart}"
     elif not is_continuous:

@@ -17,7 +17,8 @@ from uaproof.kernel.claims.universal import as_universal
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.steps import expect, stance
 from uaproof.kernel.core.terms import ONE, Term, X, apply, combination, compare, substitute, var
-from uaproof.kernel.networks.rules.families import Additivity, Simulate, unit_family
+from uaproof.kernel.networks.rules.additivity import Additivity
+from uaproof.kernel.networks.rules.simulate import Simulate, unit_family
 from uaproof.present.document import Block, Case, Display, Line, Paragraph, plain
 from uaproof.present.formulas import show
 from uaproof.present.networks import equations, in_brief, outputs, shape, written_out

@@ -32,23 +32,21 @@ from uaproof.kernel.core.terms import (
     total,
     var,
 )
-from uaproof.kernel.networks.rules.families import Simulate
-from uaproof.kernel.networks.rules.general import kink_count, most_pieces
+from uaproof.kernel.networks.activations import kink_count
+from uaproof.kernel.networks.rules.general import most_pieces
 from uaproof.kernel.networks.rules.general.construction import Layered, Tournament
-from uaproof.kernel.networks.rules.general.density import (
-    Universality,
-    grid_size,
-)
-from uaproof.kernel.networks.rules.general.families import (
-    FewerInputs,
+from uaproof.kernel.networks.rules.general.containment import (
     FreeUnits,
     Generators,
     OnALine,
     OneDepth,
-    Regularity,
-    Separation,
     Subfamily,
 )
+from uaproof.kernel.networks.rules.general.density import (
+    Universality,
+    grid_size,
+)
+from uaproof.kernel.networks.rules.general.laws import Regularity, Separation
 from uaproof.kernel.networks.rules.general.pieces import (
     CountFormula,
     FewPieces,
@@ -62,6 +60,8 @@ from uaproof.kernel.networks.rules.general.polynomials import (
     PolynomialActivation,
 )
 from uaproof.kernel.networks.rules.general.regions import Facets, OffHyperplanes
+from uaproof.kernel.networks.rules.restriction import FewerInputs
+from uaproof.kernel.networks.rules.simulate import Simulate
 from uaproof.present.document import Block, Case, Paragraph, plain, series
 from uaproof.present.proofs import Findings, Node, register
 from uaproof.present.proofs.density import leshno

@@ -8,7 +8,7 @@ from uaproof.kernel.claims.tasks import Task
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.steps import denied, expect
 from uaproof.kernel.core.terms import ZERO, Term, X, apply, call, combination, num, substitute, var
-from uaproof.kernel.networks.rules.degree import target_at
+from uaproof.kernel.networks.hypotheses import target_at
 from uaproof.kernel.networks.rules.obstacles import (
     Discontinuity,
     GrowthRate,

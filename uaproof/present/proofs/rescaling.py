@@ -7,7 +7,7 @@ from uaproof.kernel.claims.rules.witness import member
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.steps import expect
 from uaproof.kernel.core.terms import apply, var
-from uaproof.kernel.geometry.rules.rescaling import Rescaling
+from uaproof.kernel.networks.rules.rescaling import Rescaling
 from uaproof.present.document import Block, Display, Paragraph
 from uaproof.present.networks import equations
 from uaproof.present.proofs import Findings, Node, register

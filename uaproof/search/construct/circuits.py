@@ -11,7 +11,7 @@ from uaproof.errors import GaveUp
 from uaproof.kernel.claims.networks import Net
 from uaproof.kernel.claims.propositions import Possible
 from uaproof.kernel.core.terms import ONE, Term, combination, make, total, var
-from uaproof.kernel.networks.unrolling import breaks
+from uaproof.kernel.networks.activations import breaks
 from uaproof.search.budget import Budget
 from uaproof.search.construct.witnesses import layer, try_network
 from uaproof.search.tools.rounding import power_of_two_above

@@ -31,8 +31,8 @@ from uaproof.kernel.core.terms import (
     subterms,
     var,
 )
-from uaproof.kernel.geometry.rules.rescaling import Rescaling
-from uaproof.kernel.networks.rules.density import Jet
+from uaproof.kernel.networks.rules.closure import Jet
+from uaproof.kernel.networks.rules.rescaling import Rescaling
 from uaproof.numeric.floats import evaluate
 from uaproof.search.budget import Answer, Budget
 from uaproof.search.completion import OPEN, affirmed

@@ -12,8 +12,9 @@ from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.polynomials import affine_parts
 from uaproof.kernel.core.steps import expect
 from uaproof.kernel.core.terms import TRUE, num, var
-from uaproof.kernel.networks.rules.annihilate import Annihilate, listed_features
-from uaproof.kernel.networks.unrolling import breaks
+from uaproof.kernel.networks.activations import breaks
+from uaproof.kernel.networks.rules.annihilate import Annihilate
+from uaproof.kernel.networks.unrolling import listed_features
 from uaproof.search.budget import Answer, Budget
 from uaproof.search.completion import OPEN, refuted
 from uaproof.search.construct import span

@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 
 from uaproof.kernel.claims.networks import Net
 from uaproof.kernel.claims.propositions import MostPieces
-from uaproof.kernel.geometry.rules.capacity import is_rectifier
-from uaproof.kernel.networks.unrolling import Break
+from uaproof.kernel.networks.activations import Break, is_rectifier
 from uaproof.numeric.floats import Floats, evaluate
 from uaproof.search.budget import Budget
 from uaproof.search.construct.witnesses import layer

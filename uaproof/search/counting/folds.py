@@ -17,7 +17,8 @@ from uaproof.kernel.core.functions import surely
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.terms import NIL, Term, num
 from uaproof.kernel.geometry.polyhedra import Polyhedron, walls_of
-from uaproof.kernel.networks.unrolling import breaks, unroll
+from uaproof.kernel.networks.activations import breaks
+from uaproof.kernel.networks.unrolling import unroll
 from uaproof.search.budget import Budget
 from uaproof.search.construct.witnesses import layer
 from uaproof.search.tools.simplex import Constraint, Farkas, feasible

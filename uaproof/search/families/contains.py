@@ -19,14 +19,15 @@ from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.polynomials import affine_parts
 from uaproof.kernel.core.steps import Step, expect
 from uaproof.kernel.core.terms import ONE, Term, X, apply, call, compare, rewrite, subterms
-from uaproof.kernel.networks.rules.families import Simulate, unit_family
-from uaproof.kernel.networks.rules.general.families import (
+from uaproof.kernel.networks.activations import breaks
+from uaproof.kernel.networks.rules.general.containment import (
     FreeUnits,
     Generators,
     OnALine,
     generators,
 )
-from uaproof.kernel.networks.unrolling import breaks, unroll
+from uaproof.kernel.networks.rules.simulate import Simulate, unit_family
+from uaproof.kernel.networks.unrolling import unroll
 from uaproof.search.budget import Answer, Budget, OutOfTime, give_up
 from uaproof.search.completion import OPEN, affirmed
 from uaproof.search.construct.witnesses import layer

@@ -12,7 +12,7 @@ from flint import fmpq
 
 from uaproof.errors import Rejected
 from uaproof.kernel.analysis.balls import enclose
-from uaproof.kernel.analysis.regularity import breaks, poles, powers
+from uaproof.kernel.analysis.regularity import may_jump, poles, powers
 from uaproof.kernel.claims.finite import Point, finite_points
 from uaproof.kernel.claims.propositions import All, Dense, Possible
 from uaproof.kernel.claims.tasks import Task, is_one_of
@@ -32,8 +32,9 @@ from uaproof.kernel.core.terms import (
     var,
 )
 from uaproof.kernel.core.terms import product as monomial
-from uaproof.kernel.networks.rules.degree import PolynomialOnArc, Spline
-from uaproof.kernel.networks.rules.density import FullRank, Leshno, NoPolynomial, is_wide, unit_at
+from uaproof.kernel.networks.activations import NoPolynomial, Spline
+from uaproof.kernel.networks.rules.degree import PolynomialOnArc
+from uaproof.kernel.networks.rules.density import FullRank, Leshno, is_wide, unit_at
 from uaproof.numeric.floats import evaluate
 from uaproof.search.budget import Answer, Budget
 from uaproof.search.completion import OPEN, affirmed, refuted
@@ -203,7 +204,7 @@ def _difference(s: Term, order: int, marks: Sequence[fmpq]) -> tuple[fmpq, fmpq]
     signs = [(-1) ** j * comb(order + 1, j) for j in range(order + 2)]
     spacings = [fmpq(1), fmpq(2), fmpq(1, 3), fmpq(7), *(fmpq(8) ** k for k in range(-4, 8))]
     centres = [fmpq(), *marks[:8], *((a + b) / 2 for a, b in pairwise(marks[:8]))]
-    jumps = breaks(s)
+    jumps = may_jump(s)
     for spacing, centre, back in product(
         spacings, centres, (fmpq(), fmpq(1), fmpq(1, 2), fmpq(2, 7))
     ):

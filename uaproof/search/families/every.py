@@ -15,7 +15,7 @@ from uaproof.kernel.claims.rules.witness import Point, about
 from uaproof.kernel.claims.tasks import Family
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.terms import FALSE, num
-from uaproof.kernel.networks.rules.families import Additivity
+from uaproof.kernel.networks.rules.additivity import Additivity
 from uaproof.kernel.networks.unrolling import unroll
 from uaproof.search.budget import Answer, Budget, give_up
 from uaproof.search.plan import decide, proof_of

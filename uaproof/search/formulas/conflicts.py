@@ -13,8 +13,8 @@ from uaproof.errors import GaveUp
 from uaproof.kernel.core.polynomials import summands
 from uaproof.kernel.core.state import State
 from uaproof.kernel.core.steps import Step
-from uaproof.kernel.core.terms import NEG, NIL, ONE, POS, Term
-from uaproof.kernel.networks.rules.resolve import Conflict, Resolve, conjuncts, facts
+from uaproof.kernel.core.terms import NEG, NIL, ONE, POS, Term, conjuncts
+from uaproof.kernel.networks.rules.resolve import Conflict, Resolve, facts
 from uaproof.search.budget import Budget
 from uaproof.search.formulas.relax import constraint, unknowns
 from uaproof.search.tools import highs

@@ -24,8 +24,9 @@ from uaproof.kernel.core.ranges import Range
 from uaproof.kernel.core.state import State
 from uaproof.kernel.core.steps import Step
 from uaproof.kernel.core.terms import ZERO, Term, combination, compare, if_, num, total, var
-from uaproof.kernel.networks.rules.annihilate import listed_features
-from uaproof.kernel.networks.rules.degree import Degree, PieceCount, Spline
+from uaproof.kernel.networks.activations import Spline
+from uaproof.kernel.networks.rules.degree import Degree, PieceCount
+from uaproof.kernel.networks.unrolling import listed_features
 from uaproof.numeric.floats import Floats
 from uaproof.search.budget import Budget
 from uaproof.search.completion import OPEN

@@ -16,7 +16,7 @@ from uaproof.kernel.claims.propositions import Possible
 from uaproof.kernel.claims.tasks import Task
 from uaproof.kernel.core.terms import Term
 from uaproof.kernel.geometry.halves import vectors_of
-from uaproof.kernel.geometry.rules.alternation import Alternation
+from uaproof.kernel.networks.rules.alternation import Alternation
 from uaproof.numeric.floats import Floats, evaluate
 from uaproof.search.budget import Answer, Budget
 from uaproof.search.completion import OPEN, refuted

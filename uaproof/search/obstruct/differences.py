@@ -14,7 +14,7 @@ from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.polynomials import factors, linear, summands
 from uaproof.kernel.core.terms import Term, X, num
 from uaproof.kernel.networks.rules.annihilate import Annihilate
-from uaproof.kernel.networks.rules.degree import Mix
+from uaproof.kernel.networks.rules.rank import Mix
 from uaproof.numeric.floats import Floats, evaluate
 from uaproof.search.completion import OPEN
 from uaproof.search.tools.charts import Line, lines

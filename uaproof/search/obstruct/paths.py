@@ -9,7 +9,7 @@ import numpy as np
 from flint import fmpq
 
 from uaproof.errors import Rejected
-from uaproof.kernel.analysis.regularity import breaks, growth
+from uaproof.kernel.analysis.regularity import growth, may_jump
 from uaproof.kernel.claims.propositions import Not, Possible
 from uaproof.kernel.core.functions import defined, surely
 from uaproof.kernel.core.normal import normal
@@ -39,7 +39,7 @@ def _steps(goal: Possible) -> Iterator[Step]:
         yield from _rays(goal, profile)
         yield from _periods(goal, profile)
         f = goal.task.formulas[profile.output]
-        if normal(breaks(f)) is not FALSE or normal(defined(f)) is not TRUE:
+        if normal(may_jump(f)) is not FALSE or normal(defined(f)) is not TRUE:
             for place in _places(profile):
                 yield from _poles(profile, place)
                 yield from () if follows_jumps else _gaps(profile, place)

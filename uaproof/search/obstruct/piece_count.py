@@ -18,15 +18,11 @@ from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.state import State
 from uaproof.kernel.core.steps import Step, denied
 from uaproof.kernel.core.terms import ZERO, Term, X
-from uaproof.kernel.networks.rules.degree import (
-    MOST_SHARES,
-    Curvature,
-    PieceCount,
-    Restrict,
-    Spline,
-    UnitPigeonhole,
-)
+from uaproof.kernel.networks.activations import Spline
+from uaproof.kernel.networks.rules.degree import Curvature, PieceCount
 from uaproof.kernel.networks.rules.obstacles import Nonsmoothness
+from uaproof.kernel.networks.rules.rank import MOST_SHARES, UnitPigeonhole
+from uaproof.kernel.networks.rules.restriction import Restrict
 from uaproof.numeric.floats import evaluate
 from uaproof.search.budget import Answer, Budget
 from uaproof.search.completion import OPEN, completed, refuted

@@ -10,7 +10,7 @@ from uaproof.kernel.analysis.regularity import powers
 from uaproof.kernel.claims.finite import Point
 from uaproof.kernel.claims.propositions import Possible
 from uaproof.kernel.claims.tasks import Task
-from uaproof.kernel.networks.rules.degree import MOST_RANK, Mix, Rank
+from uaproof.kernel.networks.rules.rank import MOST_RANK, Mix, Rank
 from uaproof.search.completion import OPEN
 from uaproof.search.tools.charts import charts, cloud
 from uaproof.search.tools.data import Targets, allowed

@@ -27,7 +27,7 @@ from uaproof.kernel.core.terms import (
     subterms,
     total,
 )
-from uaproof.kernel.networks.rules.density import NoPolynomial
+from uaproof.kernel.networks.activations import NoPolynomial
 from uaproof.kernel.networks.rules.general import (
     outer_names,
 )

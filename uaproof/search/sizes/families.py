@@ -32,16 +32,15 @@ from uaproof.kernel.core.terms import (
     total,
     var,
 )
-from uaproof.kernel.networks.rules.families import Additivity
-from uaproof.kernel.networks.rules.general.families import (
-    FewerInputs,
+from uaproof.kernel.networks.rules.additivity import Additivity
+from uaproof.kernel.networks.rules.general.containment import (
     FreeUnits,
     OnALine,
     OneDepth,
-    Property,
-    Regularity,
     Subfamily,
 )
+from uaproof.kernel.networks.rules.general.laws import Property, Regularity
+from uaproof.kernel.networks.rules.restriction import FewerInputs
 from uaproof.search.budget import Answer, Budget
 from uaproof.search.completion import OPEN
 from uaproof.search.obstruct import bounded_component

@@ -11,11 +11,21 @@ from uaproof.kernel.claims.instances import Choice, skolemised
 from uaproof.kernel.claims.propositions import Exists, Holds, HoldsForAll, Possible, Proposition
 from uaproof.kernel.claims.rules.universal import Specialise, as_formula, specialised
 from uaproof.kernel.claims.rules.witness import Point
-from uaproof.kernel.claims.universal import as_universal, conjuncts, has_logic
+from uaproof.kernel.claims.universal import as_universal, has_logic
 from uaproof.kernel.core.functions import surely
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.steps import Step, denied, expect
-from uaproof.kernel.core.terms import FALSE, LOGICAL, TRUE, ZERO, Term, negation, substitute, var
+from uaproof.kernel.core.terms import (
+    FALSE,
+    LOGICAL,
+    TRUE,
+    ZERO,
+    Term,
+    conjuncts,
+    negation,
+    substitute,
+    var,
+)
 from uaproof.search.budget import Budget
 from uaproof.search.plan import decide, proof_of
 from uaproof.search.sizes import Problem, Values, choices, interpolation, sampling

@@ -28,7 +28,7 @@ from uaproof.kernel.core.terms import (
     var,
 )
 from uaproof.kernel.networks.rules.general import largest_error, on_diagonal, one_function
-from uaproof.kernel.networks.rules.general.families import Property, Separation, has_property
+from uaproof.kernel.networks.rules.general.laws import Property, Separation, has_property
 from uaproof.kernel.rules import admit
 from uaproof.search.budget import Answer, Budget
 from uaproof.search.completion import OPEN

@@ -5,7 +5,7 @@ from uaproof.kernel.claims.rules.definitions import Definition
 from uaproof.kernel.claims.rules.witness import about
 from uaproof.kernel.claims.universal import as_universal
 from uaproof.kernel.core.steps import Step, denied
-from uaproof.kernel.networks.rules.general.families import OneDepth
+from uaproof.kernel.networks.rules.general.containment import OneDepth
 from uaproof.search.budget import Budget
 from uaproof.search.completion import OPEN
 from uaproof.search.families.every import examples

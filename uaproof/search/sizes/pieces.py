@@ -29,9 +29,9 @@ from uaproof.kernel.core.terms import (
     total,
     var,
 )
+from uaproof.kernel.networks.activations import breaks, kink_count
 from uaproof.kernel.networks.rules.general import (
     GeneralRule,
-    kink_count,
     largest_error,
     on_diagonal,
     one_function,
@@ -44,7 +44,6 @@ from uaproof.kernel.networks.rules.general.pieces import (
     iterate_of,
     spline_pieces,
 )
-from uaproof.kernel.networks.unrolling import breaks
 from uaproof.search.budget import Budget
 from uaproof.search.completion import OPEN
 from uaproof.search.sizes import Problem

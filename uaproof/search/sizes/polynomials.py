@@ -30,7 +30,7 @@ from uaproof.kernel.core.terms import (
     substitute,
     subterms,
 )
-from uaproof.kernel.networks.rules.degree import Spline
+from uaproof.kernel.networks.activations import Spline
 from uaproof.kernel.networks.rules.general import (
     dimension,
     largest_error,

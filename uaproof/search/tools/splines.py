@@ -14,7 +14,7 @@ from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.polynomials import factors, summands
 from uaproof.kernel.core.state import State
 from uaproof.kernel.core.terms import BINDERS, Term, X, combination, num, subterms
-from uaproof.kernel.networks.rules.degree import Spline
+from uaproof.kernel.networks.activations import Spline
 
 _MOST_KNOTS = 64
 

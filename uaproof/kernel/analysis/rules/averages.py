@@ -34,7 +34,7 @@ from uaproof.kernel.core.terms import (
     total,
     var,
 )
-from uaproof.kernel.networks.rules.annihilate import listed_features
+from uaproof.kernel.networks.unrolling import listed_features
 
 Box = tuple[tuple[fmpq, fmpq], ...]
 

@@ -20,13 +20,7 @@ from uaproof.kernel.claims.propositions import (
     terms_in,
 )
 from uaproof.kernel.claims.rules.definitions import parameters
-from uaproof.kernel.claims.universal import (
-    SYMBOLIC_OPTIONS,
-    Universal,
-    as_universal,
-    conjuncts,
-    pointwise,
-)
+from uaproof.kernel.claims.universal import SYMBOLIC_OPTIONS, Universal, as_universal, pointwise
 from uaproof.kernel.core.functions import surely
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.steps import Goal, Step, Subgoals, denied, expect, never, require
@@ -36,6 +30,7 @@ from uaproof.kernel.core.terms import (
     all_of,
     call,
     compare,
+    conjuncts,
     negation,
     num,
     substitute,
@@ -99,7 +94,7 @@ def specialised(claim: Universal, values: dict[str, Term]) -> tuple[All, Proposi
             surely(choice.term(body.domain)),
             negation(surely(choice.term(body.formula))),
         ]
-        parts = list(conjuncts(all_of(conditions)))
+        parts = conjuncts(all_of(conditions))
         closed = [c for c in parts if not c.free and c.op == "forall"]
         inputs = map(var, choice.names((*claim.parameters, *body.inputs)))
         rest = skolemised(all_of(c for c in parts if c not in closed), *inputs)
@@ -109,7 +104,7 @@ def specialised(claim: Universal, values: dict[str, Term]) -> tuple[All, Proposi
     require(not any(c.free for c in conditions), "a hypothesis mentions an input")
     instance = _instance(body, choice)
     posed = (premise for premise, _ in premises(instance))
-    return All((*_true(list(conjuncts(all_of(conditions)))).parts, *posed)), opposite_of(instance)
+    return All((*_true(conjuncts(all_of(conditions))).parts, *posed)), opposite_of(instance)
 
 
 def _true(conditions: list[Term]) -> All:

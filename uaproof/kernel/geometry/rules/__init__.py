@@ -6,11 +6,9 @@ RULES = {
     "Zaslavsky": "capacity.Zaslavsky",
     "Census": "census.CellEnumeration",
     "Cuts": "cuts.Cuts",
-    "Kinks": "cuts.Kinks",
+    "Kinks": "kinks.Kinks",
     "OffEdges": "edges.DenseSubset",
     "Cellwise": "edges.Cellwise",
     "Patch": "edges.WrongNeighbourhood",
     "Area": "edges.Area",
-    "Alternation": "alternation.Alternation",
-    "Rescaling": "rescaling.Rescaling",
 }

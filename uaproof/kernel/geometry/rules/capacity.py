@@ -26,9 +26,8 @@ from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.steps import Goal, Step, Subgoals, expect, require, stance
 from uaproof.kernel.core.terms import TRUE, all_of, num, raised
 from uaproof.kernel.geometry.polyhedra import Plane, count_cells, integral, walls_of
-from uaproof.kernel.networks.rules.annihilate import listed_features
-from uaproof.kernel.networks.rules.unroll import monotonicity
-from uaproof.kernel.networks.unrolling import Break, breaks, is_flat
+from uaproof.kernel.networks.activations import breaks, is_flat, is_rectifier, monotonicity
+from uaproof.kernel.networks.unrolling import listed_features
 
 _MOST_TERMS = 100_000
 """In the sums of the bound for rectifiers, which is skipped beyond that."""
@@ -182,10 +181,6 @@ class Zaslavsky(Step):
         if not is_rectifier(found) or len(widths) < 2 or terms > _MOST_TERMS:
             return prod(bounds)
         return min(prod(bounds), _rectified(widths, d) - must_merge(most))
-
-
-def is_rectifier(found: Sequence[Break]) -> bool:
-    return len(found) == 1 and found[0].is_kink and 0 in found[0].slopes
 
 
 def must_merge(most: MostPieces) -> bool:

@@ -15,10 +15,10 @@ from uaproof.kernel.claims.matrices import Matrix, Sparse
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.steps import expect, require
 from uaproof.kernel.core.terms import NEG, ONE, POS, Term, X, num, substitute, subterms, var
+from uaproof.kernel.networks.activations import breaks, from_breaks
 from uaproof.kernel.networks.bounds.arrays import Array, Flags, Weights
 from uaproof.kernel.networks.bounds.curves import CURVES, RECIPROCAL, RELU, Curve
 from uaproof.kernel.networks.bounds.lines import Lines, Unit
-from uaproof.kernel.networks.unrolling import breaks, from_breaks
 
 _MOST_CASES = 256
 """A clause that would make more cases is left out of them, which only weakens each."""

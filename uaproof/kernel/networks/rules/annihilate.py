@@ -8,7 +8,6 @@ from uaproof.kernel.analysis.germs import EPSILON, eventually, is_eventually, se
 from uaproof.kernel.claims.options import FAMILY, TASK
 from uaproof.kernel.claims.propositions import Possible
 from uaproof.kernel.claims.tasks import Family, Task
-from uaproof.kernel.core.derivatives import derivative, is_smooth
 from uaproof.kernel.core.functions import defined, surely
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.state import State
@@ -31,6 +30,7 @@ from uaproof.kernel.core.terms import (
     var,
 )
 from uaproof.kernel.geometry.halves import rising_halves
+from uaproof.kernel.networks.activations import STEP, convexity, monotonicity
 from uaproof.kernel.networks.probes import (
     CONTINUOUS,
     Probe,
@@ -43,7 +43,7 @@ from uaproof.kernel.networks.probes import (
     right_at,
     surroundings,
 )
-from uaproof.kernel.networks.rules.unroll import STEP, monotonicity
+from uaproof.kernel.networks.unrolling import listed_features
 
 
 class Annihilate(Step):
@@ -233,27 +233,6 @@ class Annihilate(Step):
                 if site.wanted[0] is _strict_class(task):
                     local.append(coefficient_rows(forms))
         return task.outputs == 1 and any(rank(rows + extra) == rank(rows) for extra in local)
-
-
-def listed_features(family: Family, inputs: Sequence[str]) -> list[Term]:
-    """What the output units see, apart from free hidden units."""
-    lone = family.hidden is None and not family.widths
-    units = [apply(family.activation, unit) for unit in family.hidden or ()]
-    return [
-        *units,
-        *(map(var, inputs) if lone or family.skip else ()),
-        *[ONE] * family.has_output_bias,
-    ]
-
-
-def convexity(activation: Term) -> Goal:
-    """A goal that makes a total, monotone activation convex: midpoints are then enough."""
-    if is_smooth(activation):
-        return monotonicity(derivative(activation, "x"), rising=True)
-    y = var("y")
-    return never(
-        compare(activation + apply(activation, y), "<", 2 * apply(activation, (X + y) / 2))
-    )
 
 
 def _is_below(low: Site, high: Site) -> bool:

@@ -1,30 +1,24 @@
 """What polynomial and piecewise-polynomial networks miss. See docs/rules/degree.md."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import combinations, pairwise
+from dataclasses import replace
+from itertools import pairwise
 
 from flint import fmpq, fmpz_poly
 
 from uaproof.kernel.analysis.regularity import between, elementary, faults, powers, unless
-from uaproof.kernel.claims.finite import Point
 from uaproof.kernel.claims.options import FREE_UNITS, TASK, VALUES
 from uaproof.kernel.claims.propositions import All, Dense, Not, Possible
-from uaproof.kernel.claims.tasks import Family, Table, Task
+from uaproof.kernel.claims.tasks import Family
 from uaproof.kernel.core import limits
 from uaproof.kernel.core.steps import Goal, Step, Subgoals, denied, never, number, require
 from uaproof.kernel.core.terms import (
     CONDITIONS,
     ONE,
-    TRUE,
     ZERO,
     Term,
     X,
     all_of,
     any_of,
-    apply,
-    call,
-    combination,
     compare,
     if_,
     make,
@@ -33,69 +27,13 @@ from uaproof.kernel.core.terms import (
     total,
     var,
 )
-
-MOST_DEGREE, MOST_RANK, MOST_SHARES = 1000, 16, 24
-
-
-def denied_possibility(goal: Goal) -> tuple[Family, Task]:
-    """The two halves of an impossibility, for a family whose hidden units are not fixed."""
-    possible = denied(goal, Possible)
-    require(possible.family.layers.widths and possible.family.hidden is None, "no free layer")
-    return possible.family, possible.task
-
-
-def max_norm_tolerance(task: Task) -> Term:
-    """A task about the largest error fails if every network errs by some one amount above this."""
-    require(not task.classifies and task.norm == "max", "not about the largest error")
-    require(all(t.free <= set(task.inputs) for t in (task.domain, *task.formulas)), "not an input")
-    return ZERO if task.within == "any" else task.tolerance
-
-
-def target_at(task: Task, point: Sequence[Term], output: int) -> tuple[Term, Term]:
-    """The condition that the task is about this point, and one of its targets there."""
-    require(0 <= output < task.outputs, "no such output", output)
-    if isinstance(task.target, Table):
-        require(all(t.op == "num" for t in point), "not a row")
-        row = task.target.points.rows.index(tuple(t.data for t in point))
-        return TRUE, num(task.target.targets.row(row)[output])
-    named = dict(zip(task.inputs, map(number, point), strict=True))
-    return substitute(task.domain, named), substitute(task.target[output], named)
+from uaproof.kernel.networks.activations import Spline
+from uaproof.kernel.networks.hypotheses import denied_possibility, max_norm_tolerance, target_at
 
 
 def of_degree(degree: int) -> Family:
     """All polynomials of at most this degree, since powers of affine functions span them."""
     return Family(X**degree if degree else ONE, (None,))
-
-
-@dataclass(frozen=True)
-class Spline:
-    """An activation as one polynomial on each open interval that the `knots` leave."""
-
-    knots: tuple[fmpq, ...]
-    pieces: tuple[Term, ...]
-
-    def obligations(self, activation: Term) -> list[Not]:
-        """The intervals hold every number but the knots, in whatever order those are."""
-        ends = pairwise([None, *self.knots, None])
-        return [
-            never(between(low, X, high), unless(compare(activation, "==", number(piece))))
-            for (low, high), piece in zip(ends, self.pieces, strict=True)
-        ]
-
-    def degree(self, family: Family) -> int:
-        """The highest degree of a piece of a network."""
-        found = max(max(powers(p)) for p in self.pieces) ** min(len(family.widths), 11)
-        require(found <= MOST_DEGREE, "the degree is too high")
-        return int(max(found, family.skip))
-
-    def joints(self, family: Family) -> int:
-        """The most points of a line at which a network of finite widths changes polynomial."""
-        count = 0
-        for depth, width in enumerate(family.widths):
-            require(width is not None, "the width is not limited")
-            degree = self.degree(Family(widths=family.widths[:depth]))
-            count += (count + 1) * (width or 0) * len(self.knots) * degree
-        return count
 
 
 class Degree(Step):
@@ -165,26 +103,6 @@ class PolynomialOnArc(Step):
         has_value = compare(total(path), "==", total(path))
         on_domain = never(between(self.low, X, self.high), unless(has_value, inside))
         return [(All((*self.spline.obligations(dense.activation), on_domain)), self.proof)]
-
-
-class Restrict(Step):
-    """On the line origin + x*direction, a network is one in x, with biases and the same widths."""
-
-    covers = (*FREE_UNITS, *VALUES)
-
-    origin: Point
-    direction: Point
-    proof: Step
-
-    def reduce(self, goal: Goal) -> Subgoals:
-        family, task = denied_possibility(goal)
-        max_norm_tolerance(task)
-        require(task.formulas, "the target is a table")
-        line = [a + b * X for a, b in zip(self.origin, self.direction, strict=True)]
-        along = [target_at(task, line, k) for k in range(task.outputs)]
-        task = replace(task, inputs=("x",), domain=along[0][0], target=tuple(f for _, f in along))
-        wider = Family(family.activation, family.widths, skip=family.skip)
-        return [(Not(Possible(wider, task)), self.proof)]
 
 
 class PieceCount(Step):
@@ -290,99 +208,3 @@ class Curvature(Step):
         bends = compare(make("diff", (f, X), ("x", order)), "!=", 0)
         curved = never(between(self.low, X, self.high), unless(inside, bends))
         return [(All((*self.spline.obligations(family.activation), curved)), self.proof)]
-
-
-Mix = tuple[tuple[fmpq, Point, int], ...]
-"""A sum of weight * (an output at a point)."""
-
-
-class Rank(Step):
-    """A square matrix of mixes, with more rows than the last hidden layer has units.
-
-    The output biases and the skip connection give the zero matrix, and each unit gives one whose
-    2 by 2 minors vanish, so a network's matrix is singular. A unit of a later layer may have any
-    values at the points. But a network that matches has a strictly dominant diagonal.
-    """
-
-    covers = (*FREE_UNITS, *VALUES)
-
-    matrix: tuple[tuple[Mix, ...], ...]
-    proof: Step
-
-    def reduce(self, goal: Goal) -> Subgoals:
-        family, task = denied_possibility(goal)
-        size, width, slack = len(self.matrix), family.widths[-1], max_norm_tolerance(task)
-        require(width is not None and width < size <= MOST_RANK, "the layer is wide enough")
-        require(all(len(row) == size for row in self.matrix), "the matrix is not square")
-        facts, unit = [], []
-        for i, row in enumerate(self.matrix):
-            sizes = [call("abs", mixed(task, mix)) for mix in row]
-            facts += [_is_hidden(family, task, mix) for mix in row]
-            lead = 2 * sizes[i] - total(sizes)
-            facts.append(compare(lead, ">", slack * total(map(_spread, row))))
-            unit.append([total(c * _unit(family, p) * var(f"v{k}") for c, p, k in m) for m in row])
-        pairs = list(combinations(range(size), 2))
-        minors = any_of(
-            compare(unit[i][k] * unit[j][m], "!=", unit[i][m] * unit[j][k])
-            for i, j in pairs
-            for k, m in pairs
-        )
-        return [(All((never(unless(*facts)), never(minors))), self.proof)]
-
-
-class UnitPigeonhole(Step):
-    """More mixes of one output than there are units, each positive for a network that matches.
-
-    Only the hidden units add to a mix, so each mix has a unit that adds something positive. But no
-    unit has the same sign in two of them.
-    """
-
-    covers = (*FREE_UNITS, *VALUES)
-
-    mixes: tuple[Mix, ...]
-    proof: Step
-
-    def reduce(self, goal: Goal) -> Subgoals:
-        family, task = denied_possibility(goal)
-        (width,), slack = family.widths, max_norm_tolerance(task)
-        require(width is not None and width < len(self.mixes) <= MOST_SHARES, "enough units")
-        require(len({k for mix in self.mixes for _, _, k in mix}) == 1, "not one output")
-        facts = [_is_hidden(family, task, mix) for mix in self.mixes]
-        facts += [compare(mixed(task, mix), ">", slack * _spread(mix)) for mix in self.mixes]
-        units = [total(c * _unit(family, p) for c, p, _ in mix) for mix in self.mixes]
-        apart = [
-            never(compare(a, side, 0), compare(b, side, 0))
-            for a, b in combinations(units, 2)
-            for side in "<>"
-        ]
-        return [(All((never(unless(*facts)), *apart)), self.proof)]
-
-
-def mixed(task: Task, mix: Mix) -> Term:
-    """The target's value of a mix."""
-    return combination((target_at(task, [num(v) for v in p], k)[1], c) for c, p, k in mix)
-
-
-def _spread(mix: Mix) -> Term:
-    """How far errors of at most 1 can move a mix."""
-    return num(sum((abs(c) for c, _, _ in mix), fmpq()))
-
-
-def _is_hidden(family: Family, task: Task, mix: Mix) -> Term:
-    """That the task has the points, and the output biases and skip connection add nothing."""
-    inside = [target_at(task, [num(v) for v in p], k)[0] for _, p, k in mix]
-    direct = total(
-        c * _affine(f"c{k}", p, weights=family.skip, bias=family.has_output_bias) for c, p, k in mix
-    )
-    return all_of([*inside, compare(direct, "==", 0)])
-
-
-def _affine(stem: str, point: Point, *, weights: bool, bias: bool) -> Term:
-    parts = [(var(f"{stem}_{i}"), v) for i, v in enumerate(point) if weights]
-    return combination([*parts, (var(stem), int(bias))])
-
-
-def _unit(family: Family, point: Point) -> Term:
-    if len(family.widths) > 1:
-        return var(f"u{','.join(map(str, point))}")
-    return apply(family.activation, _affine("b", point, weights=True, bias=family.bias))

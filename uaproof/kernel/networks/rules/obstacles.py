@@ -18,8 +18,12 @@ from uaproof.kernel.core.derivatives import is_smooth
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.steps import Goal, Step, Subgoals, never, number, require
 from uaproof.kernel.core.terms import ZERO, Term, X, apply, call, compare, make, num, total
-from uaproof.kernel.networks.rules.degree import denied_possibility, max_norm_tolerance, target_at
-from uaproof.kernel.networks.rules.density import bounded
+from uaproof.kernel.networks.hypotheses import (
+    bounded,
+    denied_possibility,
+    max_norm_tolerance,
+    target_at,
+)
 
 
 def _along(task: Task, path: Sequence[Term], output: int) -> tuple[Term, Term]:

@@ -23,9 +23,9 @@ from uaproof.kernel.core.terms import (
     substitute,
     var,
 )
+from uaproof.kernel.networks.activations import monotonicity
+from uaproof.kernel.networks.hypotheses import max_norm_tolerance
 from uaproof.kernel.networks.probes import CONTINUOUS, is_piecewise_linear
-from uaproof.kernel.networks.rules.degree import max_norm_tolerance
-from uaproof.kernel.networks.rules.unroll import monotonicity
 
 
 class MaximumPrinciple(Step):

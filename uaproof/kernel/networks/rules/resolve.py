@@ -19,6 +19,7 @@ from uaproof.kernel.core.terms import (
     ZERO,
     Term,
     all_of,
+    conjuncts,
     has_sign,
     make,
     subterms,
@@ -75,12 +76,6 @@ def _joined(conflict: Conflict, found: list[frozenset[Term]]) -> frozenset[Term]
     require(clause.op == "or" and min(conflict.earlier) >= 0, "not a choice", clause)
     pairs = zip(clause.args, conflict.earlier, strict=True)
     return frozenset([clause]).union(*(found[k].difference(conjuncts(c)) for c, k in pairs))
-
-
-def conjuncts(condition: Term) -> list[Term]:
-    if condition.op != "and":
-        return [condition]
-    return [c for part in condition.args for c in conjuncts(part)]
 
 
 def facts(state: State) -> list[Term]:

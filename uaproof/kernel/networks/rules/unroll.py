@@ -7,33 +7,25 @@ from math import prod
 
 from flint import fmpq
 
-from uaproof.kernel.analysis.balls import enclose
 from uaproof.kernel.claims.options import FREE_UNITS, TASK
-from uaproof.kernel.claims.propositions import Not, Possible
+from uaproof.kernel.claims.propositions import Possible
 from uaproof.kernel.claims.tasks import Family, Task
-from uaproof.kernel.core.derivatives import derivative, is_smooth
-from uaproof.kernel.core.functions import defined
-from uaproof.kernel.core.normal import is_true, normal
+from uaproof.kernel.core.normal import is_true
 from uaproof.kernel.core.steps import Goal, Step, Subgoals, denied, expect, never, require
 from uaproof.kernel.core.terms import (
     ONE,
     TRUE,
     ZERO,
     Term,
-    X,
     all_of,
     apply,
     compare,
-    if_,
-    negation,
     rewrite,
     total,
-    var,
 )
-from uaproof.kernel.networks.probes import Probe, Site, right_at
-from uaproof.kernel.networks.unrolling import breaks, dot, from_breaks, is_flat, unroll
-
-STEP = if_(compare(X, ">", 0), 1, 0)
+from uaproof.kernel.networks.activations import STEP, breaks, from_breaks, is_flat, monotonicity
+from uaproof.kernel.networks.probes import Probe, Site, ordinary_sites, right_or_near
+from uaproof.kernel.networks.unrolling import dot, unroll
 
 
 class Unroll(Step):
@@ -58,14 +50,6 @@ class Unroll(Step):
         for case, proof in zip(scaled.cases(), self.proofs, strict=True):
             rows = [scaled.demand(case, site) for site in sites]
             yield never(*scaled.conditions(case), *rows), proof
-
-
-def ordinary_sites(possible: Possible, probes: Sequence[Probe]) -> list[Site]:
-    """Rational points at which some network of the family is right, if any matches."""
-    require(possible.family.hidden is None, "the hidden units are fixed")
-    sites = right_at(possible.family, possible.task, probes)
-    require(all(site.is_ordinary for site in sites), "a probe is not a rational point")
-    return sites
 
 
 class Scaled:
@@ -147,19 +131,6 @@ def _is_binary(task: Task) -> bool:
     return task.classifies and not task.classes
 
 
-def right_or_near(task: Task, outputs: Sequence[Term], wanted: Sequence[Term]) -> Term:
-    """A condition that right outputs meet, with each irrational value widened to an interval."""
-    if task.classifies or all(t.op == "num" or t.free for t in (*wanted, normal(task.tolerance))):
-        return task.right(outputs, wanted)
-    found = []
-    for output, want in zip(outputs, wanted, strict=True):
-        low = enclose(want - task.tolerance, bits=32).low
-        high = enclose(want + task.tolerance, bits=32).high
-        ends = ((">=", low), ("<=", high))
-        found += [compare(output, side, end) for side, end in ends if end is not None]
-    return all_of(found)
-
-
 def strictly_right(scores: Sequence[Term], wanted: Sequence[Term]) -> Term:
     """Right, with no tie: on finitely many points a small change of the bias removes any."""
     pairs = zip(scores, wanted, strict=True)
@@ -204,14 +175,3 @@ class MonotoneChain(Step):
         require(is_above or is_true(-gap, ">", room), "a target is too near the level", gap)
         [z, *_] = lone.outputs((), [site.point[name] for name in task.inputs])
         return compare(z, ">" if is_above else "<", 0)
-
-
-def monotonicity(activation: Term, *, rising: bool) -> Not:
-    """A goal that makes the activation defined everywhere, and monotone in that direction."""
-    require(normal(defined(activation)) is TRUE, "the activation may be undefined")
-    wrong = "<" if rising else ">"
-    if is_smooth(activation):
-        slope = derivative(activation, "x")
-        return never(negation(all_of([defined(slope), negation(compare(slope, wrong, ZERO))])))
-    y = var("y")
-    return never(compare(X, "<", y), compare(apply(activation, y), wrong, activation))

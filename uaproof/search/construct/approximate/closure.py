@@ -13,7 +13,7 @@ from uaproof.kernel.claims.propositions import Possible
 from uaproof.kernel.core.derivatives import is_smooth
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.terms import ONE, ZERO, Term
-from uaproof.kernel.networks.rules.density import Closure, Quotient
+from uaproof.kernel.networks.rules.closure import Closure, Quotient
 from uaproof.numeric.floats import evaluate
 from uaproof.search.budget import Answer, Budget
 from uaproof.search.completion import OPEN, affirmed

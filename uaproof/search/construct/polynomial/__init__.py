@@ -26,8 +26,9 @@ from uaproof.kernel.core.terms import (
     subterms,
     var,
 )
+from uaproof.kernel.networks.activations import Spline
 from uaproof.kernel.networks.rules.annihilate import Annihilate
-from uaproof.kernel.networks.rules.degree import Degree, Spline
+from uaproof.kernel.networks.rules.degree import Degree
 from uaproof.search.budget import Answer, Budget
 from uaproof.search.completion import OPEN, refuted
 from uaproof.search.construct.witnesses import layer, try_network

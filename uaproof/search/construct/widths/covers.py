@@ -21,14 +21,13 @@ from uaproof.kernel.geometry.rules.cuts import (
     Cuts,
     Group,
     has_bends,
-    hyperplanes,
     is_cellwise_constant,
     moved_groups,
     unbent,
 )
-from uaproof.kernel.networks.probes import rank
-from uaproof.kernel.networks.rules.unroll import ordinary_sites
-from uaproof.kernel.networks.unrolling import breaks
+from uaproof.kernel.networks.activations import breaks
+from uaproof.kernel.networks.hypotheses import hyperplanes
+from uaproof.kernel.networks.probes import ordinary_sites, rank
 from uaproof.numeric.floats import Floats
 from uaproof.search.budget import Budget
 from uaproof.search.construct.widths.symmetries import axis_symmetries

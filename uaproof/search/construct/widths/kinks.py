@@ -15,8 +15,8 @@ from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.steps import expect
 from uaproof.kernel.core.terms import ONE, Term, call, combination, var
 from uaproof.kernel.geometry.pieces import affine_cells
-from uaproof.kernel.geometry.rules.cuts import Bends, Kink, Kinks, outside
-from uaproof.kernel.networks.unrolling import breaks
+from uaproof.kernel.geometry.rules.kinks import Bends, Kink, Kinks, outside
+from uaproof.kernel.networks.activations import breaks
 from uaproof.search.budget import Answer, Budget
 from uaproof.search.construct.widths.readout import Rows, read_out, scales_freely
 from uaproof.search.construct.witnesses import try_network

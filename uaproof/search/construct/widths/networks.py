@@ -10,7 +10,7 @@ from flint import fmpq
 from uaproof.kernel.claims.networks import Net
 from uaproof.kernel.claims.tasks import Family
 from uaproof.kernel.geometry.polyhedra import reverse
-from uaproof.kernel.networks.unrolling import breaks, is_flat
+from uaproof.kernel.networks.activations import breaks, is_flat
 from uaproof.search.budget import Budget
 from uaproof.search.construct.widths import parallel_units
 from uaproof.search.construct.widths.large_weights import by_variable_projection

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from uaproof.kernel.claims.networks import Net
 from uaproof.kernel.claims.tasks import Family
-from uaproof.kernel.networks.unrolling import Break, breaks, is_flat
+from uaproof.kernel.networks.activations import Break, breaks, is_flat
 from uaproof.search.budget import Budget
 from uaproof.search.construct.widths.readout import Rows, read_out, scales_freely, sums
 from uaproof.search.tools.data import Data

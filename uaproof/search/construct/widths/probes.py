@@ -11,10 +11,10 @@ from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.terms import num
 from uaproof.kernel.geometry.pieces import affine_cells
 from uaproof.kernel.geometry.polyhedra import Polyhedron
+from uaproof.kernel.networks.activations import is_flat
 from uaproof.kernel.networks.probes import Probe
-from uaproof.kernel.networks.rules.annihilate import listed_features
 from uaproof.kernel.networks.rules.unroll import Unroll
-from uaproof.kernel.networks.unrolling import is_flat
+from uaproof.kernel.networks.unrolling import listed_features
 from uaproof.search.budget import Answer, Budget, OutOfTime
 from uaproof.search.construct.widths import solver
 from uaproof.search.tools.samples import cell_points, generators

@@ -11,7 +11,7 @@ from uaproof.kernel.claims.finite import Point
 from uaproof.kernel.claims.networks import Layer, Matrix, Net, exact
 from uaproof.kernel.claims.tasks import Family
 from uaproof.kernel.core.terms import Term
-from uaproof.kernel.networks.unrolling import Break, breaks, is_flat
+from uaproof.kernel.networks.activations import Break, breaks, is_flat
 from uaproof.numeric.floats import Floats, evaluate
 from uaproof.search.budget import Budget
 from uaproof.search.construct.witnesses import layer

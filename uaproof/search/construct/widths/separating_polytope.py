@@ -7,7 +7,7 @@ from flint import fmpq
 
 from uaproof.kernel.claims.networks import Net, exact
 from uaproof.kernel.claims.tasks import Family
-from uaproof.kernel.networks.unrolling import breaks, is_flat
+from uaproof.kernel.networks.activations import breaks, is_flat
 from uaproof.numeric.floats import Floats
 from uaproof.search.budget import Budget
 from uaproof.search.construct.widths.readout import read_out

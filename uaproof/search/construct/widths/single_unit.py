@@ -12,9 +12,9 @@ from uaproof.kernel.claims.networks import Matrix, exact
 from uaproof.kernel.claims.propositions import Not, Possible
 from uaproof.kernel.core.steps import expect
 from uaproof.kernel.core.terms import num
+from uaproof.kernel.networks.activations import breaks, monotonicity
 from uaproof.kernel.networks.rules.annihilate import Annihilate
-from uaproof.kernel.networks.rules.unroll import MonotoneChain, monotonicity
-from uaproof.kernel.networks.unrolling import breaks
+from uaproof.kernel.networks.rules.unroll import MonotoneChain
 from uaproof.search.budget import Answer, Budget
 from uaproof.search.completion import OPEN, refuted
 from uaproof.search.construct.widths.parallel_units import random_units

@@ -19,9 +19,9 @@ from uaproof.kernel.claims.propositions import Possible
 from uaproof.kernel.core.state import State
 from uaproof.kernel.core.steps import Step, never
 from uaproof.kernel.core.terms import Term, compare, num
+from uaproof.kernel.networks.activations import breaks
 from uaproof.kernel.networks.probes import Site
 from uaproof.kernel.networks.rules.unroll import Scaled, Unroll
-from uaproof.kernel.networks.unrolling import breaks
 from uaproof.search.budget import Answer, Budget
 from uaproof.search.construct.widths.readout import read_out, rows_of, simplified
 from uaproof.search.construct.widths.unrolled import focuses, is_linear, usable

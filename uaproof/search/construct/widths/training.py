@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from uaproof.kernel.claims.networks import Net
 from uaproof.kernel.claims.tasks import Family
-from uaproof.kernel.networks.unrolling import breaks, is_flat
+from uaproof.kernel.networks.activations import breaks, is_flat
 from uaproof.numeric.floats import Floats, evaluate
 from uaproof.search.budget import Budget
 from uaproof.search.construct.widths.readout import read_out, simplified

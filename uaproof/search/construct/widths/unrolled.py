@@ -9,10 +9,10 @@ from uaproof.kernel.claims.propositions import Possible
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.state import State
 from uaproof.kernel.core.terms import Term, subterms
-from uaproof.kernel.networks.probes import Site
+from uaproof.kernel.networks.activations import breaks, is_flat
+from uaproof.kernel.networks.probes import Site, ordinary_sites
 from uaproof.kernel.networks.rules.resolve import Resolve
-from uaproof.kernel.networks.rules.unroll import Scaled, Unroll, ordinary_sites
-from uaproof.kernel.networks.unrolling import breaks, is_flat
+from uaproof.kernel.networks.rules.unroll import Scaled, Unroll
 from uaproof.search.budget import Answer, Budget
 from uaproof.search.formulas import conflicts
 from uaproof.search.tools.data import Data

@@ -37,7 +37,6 @@ from uaproof.kernel.core.terms import (
     total,
     var,
 )
-from uaproof.kernel.networks.unrolling import breaks
 
 
 class GeneralRule(Step):
@@ -110,12 +109,6 @@ def is_allowed(count: Count, least: Term, most: Term) -> list[Term]:
 def has_units(stack: Stack) -> list[Term]:
     """That each layer has a unit: a width of 0 is a lone output unit, which sees the inputs."""
     return [compare(width, ">=", ONE) for width in stack.widths if width]
-
-
-def kink_count(activation: Term) -> int | None:
-    """None unless the activation is continuous and piecewise linear."""
-    found = None if activation.ops & LOGICAL or activation.free - {"x"} else breaks(activation)
-    return len(found) if found is not None and all(b.is_kink for b in found) else None
 
 
 def most_pieces(stack: Stack, knots: int) -> Term:

@@ -16,7 +16,6 @@ from uaproof.kernel.claims.propositions import (
 from uaproof.kernel.claims.tasks import Task
 from uaproof.kernel.claims.universal import (
     Universal,
-    conjuncts,
     entrywise,
     is_vector,
     least_values,
@@ -38,6 +37,7 @@ from uaproof.kernel.core.terms import (
     apply,
     call,
     compare,
+    conjuncts,
     fresh,
     make,
     negation,
@@ -45,7 +45,7 @@ from uaproof.kernel.core.terms import (
     subterms,
     var,
 )
-from uaproof.kernel.networks.rules.density import NoPolynomial
+from uaproof.kernel.networks.activations import NoPolynomial
 from uaproof.kernel.networks.rules.general import (
     GeneralRule,
     dimension,

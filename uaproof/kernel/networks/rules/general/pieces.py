@@ -47,7 +47,7 @@ from uaproof.kernel.core.terms import (
     total,
     var,
 )
-from uaproof.kernel.networks.rules.degree import Spline
+from uaproof.kernel.networks.activations import Spline, kink_count
 from uaproof.kernel.networks.rules.general import (
     GeneralRule,
     dimension,
@@ -56,7 +56,6 @@ from uaproof.kernel.networks.rules.general import (
     in_names,
     is_allowed,
     is_counting,
-    kink_count,
     largest_error,
     most_pieces,
     new_variable,

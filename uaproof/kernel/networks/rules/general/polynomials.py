@@ -33,8 +33,7 @@ from uaproof.kernel.core.terms import (
     num,
     var,
 )
-from uaproof.kernel.networks.rules.degree import Spline
-from uaproof.kernel.networks.rules.density import NoPolynomial
+from uaproof.kernel.networks.activations import NoPolynomial, Spline
 from uaproof.kernel.networks.rules.general import (
     GeneralRule,
     dimension,

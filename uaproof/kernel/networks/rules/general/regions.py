@@ -9,7 +9,7 @@ from uaproof.kernel.claims.layered import is_affine
 from uaproof.kernel.claims.options import TASK
 from uaproof.kernel.claims.propositions import Holds, Matches, Possible, Proposition, setting
 from uaproof.kernel.claims.tasks import Task
-from uaproof.kernel.claims.universal import Universal, conjuncts, is_vector, pointwise
+from uaproof.kernel.claims.universal import Universal, is_vector, pointwise
 from uaproof.kernel.core.functions import defined
 from uaproof.kernel.core.logic import applied, at, for_each, function, within
 from uaproof.kernel.core.rules.quantifiers import everywhere_defined
@@ -28,6 +28,7 @@ from uaproof.kernel.core.terms import (
     all_of,
     any_of,
     compare,
+    conjuncts,
     fresh,
     if_,
     make,
@@ -37,6 +38,7 @@ from uaproof.kernel.core.terms import (
     total,
     var,
 )
+from uaproof.kernel.networks.activations import breaks
 from uaproof.kernel.networks.rules.general import (
     GeneralRule,
     in_names,
@@ -45,7 +47,6 @@ from uaproof.kernel.networks.rules.general import (
     on_diagonal,
     outer_names,
 )
-from uaproof.kernel.networks.unrolling import breaks
 
 
 class OffHyperplanes(GeneralRule):

@@ -25,7 +25,7 @@ from uaproof.kernel.core.terms import (
     make,
     var,
 )
-from uaproof.kernel.networks.rules.density import bounded, require_free, require_slack
+from uaproof.kernel.networks.hypotheses import bounded, require_free, require_slack
 
 
 class Rescaling(Step):

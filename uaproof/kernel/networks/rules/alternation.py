@@ -16,8 +16,7 @@ from uaproof.kernel.core.normal import is_true
 from uaproof.kernel.core.steps import Goal, Step, Subgoals, denied, expect, never, require
 from uaproof.kernel.core.terms import TRUE, ZERO, Term, X, call, compare
 from uaproof.kernel.geometry.polyhedra import integral
-from uaproof.kernel.networks.probes import Probe
-from uaproof.kernel.networks.rules.unroll import ordinary_sites
+from uaproof.kernel.networks.probes import Probe, ordinary_sites
 
 _MOST_DOUBLINGS = 64
 """No grid has 2^64 steps, so larger widths and depths need not be told apart."""
