@@ -1,10 +1,8 @@
-"""Universality: Leshno's theorem, limits of difference quotients, and finite domains."""
+"""Universality: Leshno's theorem, and finite domains."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from math import comb, factorial
-
-from flint import fmpq
+from math import comb
 
 from uaproof.kernel.analysis.regularity import may_jump
 from uaproof.kernel.claims.finite import finite_points
@@ -15,7 +13,6 @@ from uaproof.kernel.core.steps import expect
 from uaproof.kernel.core.terms import (
     FALSE,
     ONE,
-    ZERO,
     Term,
     X,
     apply,
@@ -24,17 +21,14 @@ from uaproof.kernel.core.terms import (
     compare,
     make,
     num,
-    product,
     subterms,
     total,
     var,
 )
 from uaproof.kernel.networks.activations import NoPolynomial, breaks
-from uaproof.kernel.networks.rules.closure import Closure, Quotient
 from uaproof.kernel.networks.rules.density import FullRank, Leshno, unit_at
 from uaproof.present.document import (
     Block,
-    Case,
     Display,
     Grid,
     Inline,
@@ -54,17 +48,13 @@ from uaproof.present.tidy import tidy
 from uaproof.tactics.claims.density import Unapproximable
 
 _THEOREM = "the theorem of Leshno, Lin, Pinkus and Schocken (1993)"
-_SHOWN, _MOST_COLUMNS = 4, 8
+_MOST_COLUMNS = 8
 
 
 def explain(node: Node) -> Iterable[Block]:
     match node.step:
         case Leshno() as step:
             yield from _hypotheses(node, step)
-        case Closure(jets=(_, *_)) as step:
-            yield from _jets(expect(node.goal, Possible), step)
-        case Closure() as step:
-            yield from _chain(expect(node.goal, Possible), step)
         case FullRank() as step:
             dense = expect(node.goal, Dense)
             yield from _by_monomials(dense) or _full_rank(dense, step)
@@ -133,18 +123,6 @@ def findings(node: Node) -> Findings:
             return Findings(
                 "The activation is locally bounded and is no polynomial almost everywhere, so "
                 f"{end} by {_THEOREM}."
-            )
-        case Closure(jets=(_, *_)):
-            return Findings(
-                "The target is made of derivatives of the activation, and those are limits of "
-                "difference quotients of a few units."
-            )
-        case Closure(quotients=quotients):
-            family = expect(node.goal, Possible).family
-            count = sum(any(w) or not family.output_bias for q in quotients for _, w in q.units)
-            return Findings(
-                "The target is a limit of difference quotients in the weights, which are networks "
-                f"with {plural(count, 'hidden unit')}."
             )
         case FullRank(units=units):
             count = len(units) + 1
@@ -266,7 +244,7 @@ def _no_polynomial(s: Term, reason: NoPolynomial) -> Iterator[Block]:
         )
         return
     yield Paragraph(*start, " That would make")
-    yield Display(compare(combination((_s(0, p), c) for p, c in parts), "==", 0))
+    yield Display(compare(combination((named_s(0, p), c) for p, c in parts), "==", 0))
     value = value_text(normal(combination((apply(s, p), c) for p, c in parts)))
     smooth = "" if _is_continuous(s) else "s is continuous at these points, and "
     yield Paragraph(f"But {smooth}the left side is {value or 'not 0'}. So s is no polynomial.")
@@ -277,162 +255,12 @@ def _two_values(s: Term, one: Term, other: Term) -> list[Inline]:
     a, b = normal(apply(s, one)), normal(apply(s, other))
     first, second = value_text(a, b) or tidy(a), value_text(b, a) or tidy(b)
     end = "." if _is_continuous(s) else ", and s is continuous at both points."
-    return [_s(0, one), " is ", first, " and ", _s(0, other), " is ", second, end]
+    return [named_s(0, one), " is ", first, " and ", named_s(0, other), " is ", second, end]
 
 
-def _s(order: int, at: Term) -> Term:
+def named_s(order: int, at: Term) -> Term:
     """A derivative of the activation, by the name s."""
     return make("smooth", (at,), ("s", order))
 
 
-def _jets(goal: Possible, step: Closure) -> Iterator[Block]:
-    uniformly = "as the next derivative is bounded" if step.everywhere else "on a bounded domain"
-    move = "a constant" if step.everywhere else "affine too"
-    yield Paragraph(
-        f"Write s for the activation. Let z be affine, and m {move}. "
-        "The n units s(z), s(z + h·m), …, "
-        "s(z + (n − 1)·h·m) give the difference quotients in h of each order k below n. As h "
-        f"shrinks these tend to m^k·s^(k)(z), and uniformly so, {uniformly}. A weighted sum of "
-        "these limits needs no further units."
-    )
-    for jet in step.jets:
-        value = tidy(normal(jet.value(goal.family.activation, goal.task.inputs)))
-        sources = [*map(var, goal.task.inputs), ONE]
-        z, m = (
-            tidy(normal(combination(zip(sources, row, strict=True))))
-            for row in (jet.base, jet.move)
-        )
-        limits = (
-            _s(k, z) if k == 0 or m is ONE else m**k * _s(k, z) for k in range(len(jet.scales))
-        )
-        mix = combination(pair for pair in zip(limits, jet.scales, strict=True) if pair[1])
-        yield Paragraph(
-            "With z = ", z, " and m = ", m, f", the limit of {plural(len(jet.scales), 'unit')} is"
-        )
-        yield Display(mix, " = ", value)
-    if any(q.order for q in step.quotients):
-        yield Paragraph("The rest of the target is a polynomial, which is a limit in the same way.")
-    yield Paragraph(
-        "Up to a constant, that is the target. So a small enough h meets the tolerance."
-    )
-
-
-def _chain(goal: Possible, step: Closure) -> Iterator[Block]:
-    s, inputs = goal.family.activation, goal.task.inputs
-    h = var(next(name for name in ("h", "t", "δ", "h_0") if name not in inputs))
-    yield Paragraph(
-        "Write s(x) = ",
-        s,
-        ". The idea is that a difference quotient of units is itself a network, and that its limit "
-        "is a derivative of s times a polynomial in the inputs.",
-    )
-    for q in step.quotients[:_SHOWN]:
-        part = tidy(normal(q.moment(inputs, q.order)))
-        blocks = _quotient(s, inputs, q, h, part)
-        yield from [Case(["For ", part, ":"], blocks)] if step.quotients[1:] else blocks
-    if len(step.quotients) > _SHOWN:
-        yield Paragraph(
-            f"The other {plural(len(step.quotients) - _SHOWN, 'degree')} go the same way."
-        )
-    yield Paragraph(
-        "The domain is bounded, so the remainder in Taylor's theorem has one bound on all of it, "
-        "and each limit is uniform. So a small enough ",
-        h,
-        " meets the tolerance.",
-    )
-
-
-def _distinct_factors(part: Term, inputs: Sequence[str]) -> list[Term]:
-    """The inputs of which this is a multiple of the product, or none."""
-    own = [var(name) for name in inputs if name in part.free]
-    scale = normal(part, {x.data: ONE for x in own})
-    return own if normal(part - scale * product((x, 1) for x in own)) is ZERO else []
-
-
-def _by_signs(factors: Sequence[Term], bias: fmpq, h: Term) -> Iterator[Block]:
-    """The quotient for a product of different inputs, by a rule that serves any number of them."""
-    k = len(factors)
-    signs = [var(f"σ{i}") for i in range(1, k + 1)]
-    sign, whole = (product((t, 1) for t in terms) for terms in (signs, factors))
-    inner = h * total(e * x for e, x in zip(signs, factors, strict=True))
-    yield Paragraph(
-        "Take one unit for each choice of the signs ",
-        *series(signs),
-        f" from 1 and -1. Add up these 2^{k} = {2**k} terms:",
-    )
-    yield Display(sign * _s(0, inner + bias if bias else inner) / (2 * h) ** k)
-    yield Paragraph(
-        "Expand each by Taylor's theorem in ",
-        h,
-        ", and multiply out. If an input has an even power in a monomial, or is missing from it, "
-        "then flipping that input's sign only flips the factor in front, so the monomial cancels "
-        "in the sum. The lowest one that is left is ",
-        whole,
-        f". The others have a degree above {k}, so they keep a factor ",
-        h,
-        " after the division. As ",
-        h,
-        " tends to 0, the sum therefore tends to",
-    )
-    yield Display(_s(k, num(bias)) * whole)
-
-
-def _why_the_limit(s: Term, inputs: Sequence[str], q: Quotient, h: str) -> Iterator[Block]:
-    if q.order == 1:
-        yield Paragraph(f"By the definition of the derivative, as {h} tends to 0, its limit is")
-        return
-    yield Paragraph(
-        f"Each term of the numerator is c·s(b + {h}·u), with a weight c, the bias b and a linear "
-        f"function u of the inputs. By Taylor's theorem, the numerator's coefficient of {h}^k is "
-        "s^(k)(b)/k! times the sum of c·u^k over its terms:"
-    )
-    rows: list[list[Line]] = []
-    for k in range(q.order + 1):
-        slope = normal(q.slope(s, k))
-        rows.append([k, value_text(slope) or slope, tidy(normal(q.moment(inputs, k)))])
-    yield Grid(["k", "s^(k)(b)", "sum of c·u^k"], rows)
-    yield Paragraph(
-        f"So the powers of {h} below {q.order} cancel. Those above {q.order} still have a factor "
-        f"{h} after the division. As {h} tends to 0, the quotient therefore tends to"
-    )
-
-
-def _quotient(
-    s: Term, inputs: tuple[str, ...], q: Quotient, h: Term, part: Term
-) -> Iterator[Block]:
-    def unit(w: Iterable[fmpq]) -> Term:
-        linear = tidy(normal(combination(zip(map(var, inputs), w, strict=True))))
-        moved = [(h * linear, 1)] * bool(linear.free) + [(ONE, q.bias)] * bool(q.bias)
-        return _s(0, combination(moved))
-
-    top, units = combination((unit(w), c) for c, w in q.units), sum(any(w) for _, w in q.units)
-    slope, value = _s(q.order, num(q.bias)), value_text(normal(q.slope(s, q.order)))
-    if not q.order:
-        yield Paragraph("A unit with no weights is a constant.")
-        return
-    factors = _distinct_factors(part, inputs)
-    if len(factors) > 1 and units >= 2 ** len(factors):
-        yield from _by_signs(factors, q.bias, h)
-    else:
-        yield Paragraph(
-            "For each ",
-            h,
-            " other than 0, this is a network. ",
-            f"It has {plural(units, 'unit')}, apart from constants:",
-        )
-        yield Display(top / h**q.order)
-        yield from _why_the_limit(s, inputs, q, plain(h))
-        yield Display(slope * tidy(normal(part / factorial(q.order))))
-    yield Paragraph(
-        "At the bias ",
-        q.bias,
-        ", ",
-        slope,
-        f" is {value}, not 0" if value else " is not 0",
-        ". So after a change of the output weights, these networks tend to ",
-        part,
-        ".",
-    )
-
-
-register(Leshno, Closure, FullRank, Unapproximable, explain=explain, findings=findings)
+register(Leshno, FullRank, Unapproximable, explain=explain, findings=findings)
