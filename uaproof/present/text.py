@@ -41,6 +41,11 @@ def plural(count: int, noun: str, several: str = "") -> str:
     return f"{count:,} {noun if count == 1 else several or noun + 's'}"
 
 
+def hyperplane_name(dimension: int) -> str:
+    """What a hyperplane of that space is called."""
+    return {1: "threshold", 2: "line", 3: "plane"}.get(dimension, "hyperplane")
+
+
 def listed(items: Iterable[str], last: str = "and") -> str:
     """a, b and c"""
     *rest, final = list(items) or [""]

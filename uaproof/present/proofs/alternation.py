@@ -2,13 +2,20 @@
 
 from collections.abc import Iterable
 
+from flint import fmpq
+
 from uaproof.kernel.claims.propositions import Possible
+from uaproof.kernel.claims.tasks import Family, Task
 from uaproof.kernel.core.steps import denied, expect
+from uaproof.kernel.core.terms import Term, var
 from uaproof.kernel.networks.rules.alternation import Alternation
-from uaproof.present.document import Block, Display, Paragraph
+from uaproof.present.document import Block, Display, Inline, Paragraph, series
 from uaproof.present.proofs import Findings, Mark, Node, register
-from uaproof.present.proofs.unroll import looking_at, probe_marks
+from uaproof.present.proofs.probes import looking_at, probe_marks, targets_at
 from uaproof.present.text import numeral, plural
+
+_MOST_KINDS = 4
+"""Sets of values up to which a sentence can say which inputs take each."""
 
 
 def _pattern(step: Alternation) -> str:
@@ -21,45 +28,121 @@ def _pattern(step: Alternation) -> str:
     return f"{what} between neighbours of a grid that is {steps} steps across"
 
 
+def _box(task: Task, step: Alternation) -> list[Inline]:
+    """The probes in words, if they are the corners of a box whose sides run along the axes."""
+    if set(step.shape) != {2} or len(step.shape) < 2:
+        return []
+    columns = zip(*targets_at(task, step.probes), strict=True)
+    inputs: dict[tuple[fmpq, ...], list[Term]] = {}
+    for name, column in zip(task.inputs, columns, strict=True):
+        inputs.setdefault(tuple(sorted(set(column))), []).append(var(name))
+    moving = [name for values, names in inputs.items() if values[1:] for name in names]
+    if len(moving) != len(step.shape) or len(inputs) > _MOST_KINDS:
+        return []
+    return series(
+        [*series(names), " is " if len(names) == 1 else " are each ", *series(values, " or ")]
+        for values, names in inputs.items()
+    )
+
+
 def explain(node: Node) -> Iterable[Block]:
     step, possible = expect(node.step, Alternation), denied(node.goal, Possible)
-    family, terms = possible.family, step.terms(possible.family)
-    yield from looking_at(possible.task, step.probes)
-    output = "the lead of one class over the other" if possible.task.classes else "the output"
-    less = "" if step.level is None else f", less {numeral(step.level)}"
-    grid = " A step is the move from a point to its neighbour in one direction." * (
-        len(step.shape) > 1
-    )
-    yield Paragraph(f"{_pattern(step)}.{grid} So the sign of {output}{less} alternates too.")
-    if step.logistic is None:
+    family, task, terms = possible.family, possible.task, step.terms(possible.family)
+    output = "the lead of one class over the other" if task.classes else "the output"
+    output += "" if step.level is None else f" less {numeral(step.level)}"
+    if box := _box(task, step) * (task.is_pointwise and not (family.skip and step.logistic)):
+        what = "the class"
+        if step.level is not None:
+            what = f"the side of {numeral(step.level)} on which the target lies"
         yield Paragraph(
-            "Each unit is a polynomial in the inputs, and adding units does not raise the degree. "
-            f"So this is a polynomial g of degree at most {terms - 1}. For a step d, the "
-            "difference g(x + d) − g(x) has a lower degree. Of g(x + d) and g(x), one is on each "
-            "side of 0, and at most one is 0. So their difference is not 0, and its sign "
-            "alternates along the steps that are left."
+            f"Look at the {len(step.probes):,} points at which ",
+            *box,
+            f". Changing any one input changes {what}. So if a network matches, each such change "
+            f"reverses the sign of {output}.",
         )
     else:
-        affine = ", where each a is affine, and so counts twice" * family.skip
-        yield Paragraph(
-            "Up to a shift and a scale, a unit is 1/(1 + exp(−z)) with z affine. Multiply by all "
-            "these denominators, which are positive. That keeps the signs, and "
-            f"leaves a sum g of {terms // (1 + family.skip)} terms a·exp(u·x){affine}. (Each "
-            "denominator has two terms, so each unit doubles their number.) For a step d, "
-            "and the u of one term, take"
-        )
-        yield Display("exp(u·d)·g(x) − g(x + d)")
-        yield Paragraph(
-            "That term cancels, so this has one term fewer. As g(x) and g(x + d) have "
-            "opposite signs, it is not 0, and it alternates along the steps that are left."
-        )
-    uneven = " Where steps differ in length, Rolle's theorem gives the same count."
-    why = "Each takes away one term"
+        yield from looking_at(task, step.probes)
+        yield Paragraph(f"{_pattern(step)}. So the sign of {output} alternates too.")
+    yield _as_a_sum(family, step)
+    if box and step.logistic is None:
+        yield _polynomial_on_a_box(len(step.shape))
+    elif box:
+        yield from _exponentials_on_a_box(terms)
+    elif len(step.shape) == 1:
+        yield _on_a_line(step, terms)
+    else:
+        yield _on_a_grid(step, terms)
+
+
+def _as_a_sum(family: Family, step: Alternation) -> Block:
+    """A function g that has the signs of the output, and few terms."""
+    terms = step.terms(family)
     if step.logistic is None:
-        why = "Each lowers the degree, and a constant becomes 0"
+        return Paragraph(
+            "Call that function g. The activation is a polynomial, and adding units does not raise "
+            f"the degree. So g is a polynomial of degree at most {terms - 1} in the inputs."
+        )
+    units = family.widths[0] or 0
+    affine = ", where each a is affine and so counts as two terms" * family.skip
+    return Paragraph(
+        "Up to a shift and a scale, each unit is 1/(1 + exp(−w·x − b)). Multiply by all the "
+        f"denominators. They are positive, so the product g has the same signs. There are {units} "
+        f"of them, with two terms each. So multiplied out, g is a sum of at most 2^{units} = "
+        f"{2**units:,} terms of the form a·exp(u·x){affine}."
+    )
+
+
+def _polynomial_on_a_box(size: int) -> Block:
+    return Paragraph(
+        "Add up the values of g where it is positive, and subtract those where it is negative. "
+        f"The result is positive. But the degree is below {size}, so each monomial of g lacks one "
+        "of the inputs that vary. Pair the points that differ only in that input. The monomial has "
+        "the same value at both, and is added at one and subtracted at the other. So each monomial "
+        "cancels, and the result is 0: a contradiction."
+    )
+
+
+def _exponentials_on_a_box(terms: int) -> Iterable[Block]:
     yield Paragraph(
-        f"Do that for {plural(terms, 'step')} in turn. {why}, so the result is 0 everywhere. Yet "
-        "it has a value that is not 0: a contradiction." + uneven * (max(step.shape) > 2)
+        "We get rid of one term and one input at a time. Let g0 and g1 be g with one input fixed "
+        "at its lower and at its upper value. From g0 to g1, each term is multiplied by a positive "
+        "constant. Let c be that constant for the first term, and replace g by"
+    )
+    yield Display("c·g0 − g1")
+    yield Paragraph(
+        "The first term cancels, and the others keep their form. As g0 and g1 have opposite signs, "
+        "the new function has the sign of g0. So changing any other input still reverses its sign."
+    )
+    yield Paragraph(
+        f"There are enough inputs to do that {terms} times. Then no term is left, so the function "
+        "is 0. Yet it is still positive or negative at each point: a contradiction."
+    )
+
+
+def _on_a_line(step: Alternation, terms: int) -> Block:
+    zeros = f"Along the line, g has a zero between each two neighbours: {step.shape[0] - 1} in all."
+    if step.logistic is None:
+        return Paragraph(f"{zeros} That is more than its degree allows: a contradiction.")
+    return Paragraph(
+        f"{zeros} But a sum of m such terms, if it is not 0 throughout, has fewer than m zeros. "
+        "That is plain for m = 1. For more, divide by one of the exponentials and differentiate. "
+        "This takes away one term, and by Rolle's theorem it loses at most one zero. So g has at "
+        f"most {plural(terms - 1, 'zero')}: a contradiction."
+    )
+
+
+def _on_a_grid(step: Alternation, terms: int) -> Block:
+    mix, gain = "g(x) − g(x + d)", "has a lower degree"
+    if step.logistic is not None:
+        mix, gain = "exp(u·d)·g(x) − g(x + d), with the u of one term", "has one term fewer"
+    uneven = " Where steps differ in length, Rolle's theorem gives the same count."
+    return Paragraph(
+        f"Let d be the step from a point to its neighbour in one direction. Replace g by {mix}. "
+        f"The new function {gain}. As g(x) and g(x + d) have opposite signs, it has the sign of "
+        f"g(x), so it alternates on a grid that is one step smaller. After {plural(terms, 'step')} "
+        "it is 0 everywhere. Yet it still has a sign: a contradiction."
+        + uneven
+        * (max(step.shape) > 2)
     )
 
 

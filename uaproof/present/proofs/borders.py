@@ -7,11 +7,12 @@ from uaproof.kernel.claims.propositions import Possible
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.polynomials import monic
 from uaproof.kernel.core.terms import FALSE, TRUE, ZERO, Term, compare, num, rewrite, subterms
+from uaproof.kernel.networks.hypotheses import hyperplanes
 from uaproof.present.document import Block, Grid, Line, Paragraph
 from uaproof.present.points import coordinates
 from uaproof.present.proofs.census import inside
 from uaproof.present.proofs.edges import cells_of
-from uaproof.present.text import plural
+from uaproof.present.text import hyperplane_name, plural
 from uaproof.present.tidy import tidy
 
 _MOST_KINKS, _MOST_CELLS = 3, 300
@@ -46,9 +47,10 @@ def _border(cut: Term, one: Mapping[str, Term], other: Mapping[str, Term]) -> li
     return [tidy(compare(cut, "==", 0)), coordinates(crossing), tidy(side)]
 
 
-def by_borders(possible: Possible, units: int, noun: str) -> list[Block]:
-    """For a family whose first layer of `units` is constant off their hyperplanes, or nothing."""
-    task = possible.task
+def by_borders(possible: Possible) -> list[Block]:
+    """For a family whose first layer is constant off their hyperplanes, or nothing."""
+    task, units = possible.task, hyperplanes(possible.family)
+    noun = hyperplane_name(len(task.inputs))
     if not task.classifies or task.outputs > 1 or task.points is not None:
         return []
     cuts, classes, places = _cuts(task.formulas[0], task.domain), {}, {}

@@ -12,6 +12,7 @@ from uaproof.kernel.geometry.rules.capacity import Zaslavsky
 from uaproof.present.document import Block, Case, Grid, Line, Paragraph, plain
 from uaproof.present.formulas import show
 from uaproof.present.proofs import Findings, Mark, Node, register
+from uaproof.present.proofs.affine import no_hidden_layer
 from uaproof.present.proofs.capacity import in_general_position
 from uaproof.present.text import capital, listed, plural, uncapital
 from uaproof.present.tidy import tidy
@@ -76,7 +77,7 @@ def explain(node: Node) -> Iterable[Block]:
         for claim, child in zip(_widths(step), node.children, strict=False):
             yield Case(f"{capital(claim)}.", child.explain())
         if len(node.children) > len(_widths(step)):
-            yield Case("Nor is a network with no hidden layer enough.", node.children[-1].explain())
+            yield no_hidden_layer(node.children[-1])
     elif isinstance(step, Exactly | Between):
         asserted, count = stance(node.goal, Count)
         grounds, number = _grounds(node), _number(step)

@@ -1,244 +1,209 @@
-"""Where the first layer's hyperplanes have to lie."""
+"""Groups of points that the first layer's hyperplanes have to cut."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import islice, product
+from itertools import pairwise, product
+from typing import NamedTuple
 
 from flint import fmpq
 
+from uaproof.kernel.claims.finite import Point
 from uaproof.kernel.claims.propositions import Possible
-from uaproof.kernel.core.normal import normal
+from uaproof.kernel.claims.tasks import Family, Task
 from uaproof.kernel.core.steps import denied, expect
-from uaproof.kernel.core.terms import (
-    ONE,
-    ZERO,
-    Term,
-    X,
-    call,
-    combination,
-    compare,
-    num,
-    total,
-    var,
-)
+from uaproof.kernel.core.terms import ONE, Term, X, call, combination, compare, make, var
 from uaproof.kernel.geometry.rules.cuts import Cuts, is_cellwise_constant
-from uaproof.kernel.geometry.rules.kinks import Bends, Kinks
 from uaproof.kernel.networks.activations import is_flat
 from uaproof.kernel.networks.hypotheses import hyperplanes
 from uaproof.kernel.networks.probes import locate
-from uaproof.present.document import (
-    Block,
-    Display,
-    Grid,
-    Inline,
-    Line,
-    Paragraph,
-    sample_size,
-    series,
-)
-from uaproof.present.points import coordinates
+from uaproof.present.document import Block, Display, Inline, Paragraph
 from uaproof.present.proofs import Findings, Mark, Node, register
 from uaproof.present.proofs.borders import by_borders
-from uaproof.present.proofs.rows import target_cells
-from uaproof.present.proofs.unroll import probe_marks
-from uaproof.present.text import plural
-from uaproof.present.tidy import tidy
+from uaproof.present.proofs.changes import along_the_line, by_midpoints, round_the_rim
+from uaproof.present.proofs.probes import point_of, probe_marks, targets_at, two_sides
+from uaproof.present.text import hyperplane_name, plural
 
-_FEW_KINKS = 3
-"""Kinks up to which every choice of their units' directions is listed."""
-
-
-def _cutter(possible: Possible) -> str:
-    return {1: "threshold", 2: "line", 3: "plane"}.get(len(possible.task.inputs), "hyperplane")
+_FEW_POINTS = 64
+"""A finite task up to this size is searched whole for a simpler argument."""
+_ALL_SHOWN, _EXAMPLES = 6, 3
+"""Conditions up to which all are shown, and how many are shown of more."""
 
 
-def _by_direction(step: Cuts, points: Sequence[Sequence[fmpq]]) -> str:
-    """For two pairs with the same step between their points, which go opposite ways."""
-    pairs = [group.members for group in step.groups if len(group.members) == 2]
-    moves = {tuple(b - a for a, b in zip(points[i], points[k], strict=True)) for i, k in pairs}
-    if len(pairs) != 2 or len(moves) != 1 or sorted(g.bend for g in step.groups) != [-1, 1]:
-        return ""
-    return (
-        "Both pairs take the same step, which changes a unit's weighted sum by the same amount. "
-        "So a unit cannot rise on one and fall on the other, and it serves at most one."
-    )
+class _Condition(NamedTuple):
+    """A weighted sum of outputs that must be positive if it `is_signed`, and else not 0."""
+
+    terms: tuple[tuple[Point, fmpq], ...]
+    is_signed: bool
+
+    def written(self) -> Term:
+        left, right = two_sides(self.terms)
+        return compare(left, ">" if self.is_signed else "!=", right)
+
+    def is_met_by(self, level: fmpq, sign: int, *, is_step: bool) -> bool:
+        """Whether sign*step(z) or sign*relu(z) will do, where z is the inputs' sum less `level`."""
+        heights = [(sum(point, -level), weight) for point, weight in self.terms]
+        if not self.is_signed:
+            return len({z > 0 for z, _ in heights}) == 2
+        return sign * sum(w if is_step else w * z for z, w in heights if z > 0) > 0
 
 
-def _shortfall(possible: Possible, step: Cuts) -> str:
-    """Why the hyperplanes are too few."""
-    task, most, cutter = possible.task, hyperplanes(possible.family), _cutter(possible)
-    rows = task.points or ()
-    points = tuple(
-        rows[p] if isinstance(p, int) else tuple(normal(c).data for c in p) for p in step.probes
-    )
-    best = max(orbit[0].bit_count() for orbit in step.sets(possible.family, points))
-    tried = f"A computer tries every way in which a {cutter} can split these points, and finds that"
-    if best * most < len(step.groups):
-        each = f"{tried} one {cutter} serves at most {best} of the groups."
-        if best == 1 and is_flat(possible.family.activation):
-            each = _by_direction(step, points) or each
-        if best == 1 and len(task.inputs) == 1:
-            alike = " that go the same way" * any(group.bend for group in step.groups)
-            each = f"No threshold lies inside two groups{alike}, so a unit serves at most one."
-        served = f"With {plural(most, 'unit')} that makes at most {best * most}"
-        return f"{each} {served}, and there are {len(step.groups)} groups."
-    moved = " (symmetries of the points shorten the search)" * bool(step.motions)
-    return f"{tried} no {most} {cutter}s together serve all the groups{moved}."
-
-
-def _group_table(possible: Possible, step: Cuts) -> Grid:
-    task, is_step = possible.task, is_flat(possible.family.activation)
-    counts = Counter((group.members, group.bend) for group in step.groups)
-    bends, repeats = any(bend for _, bend in counts), len(counts) < len(step.groups)
-
-    def described(member: int) -> list[Inline]:
-        site = locate(task, step.probes[member])
-        place = coordinates(site.point[name] for name in task.inputs)
-        return [f"{place} → ", *series(target_cells(task, site.wanted), ", ")]
-
-    rows: list[list[Line]] = []
-    for (members, bend), times in islice(counts.items(), sample_size(len(counts))):
-        in_line = (members[1], members[0], members[2]) if len(members) == 3 else members
-        rows.append([", ".join(f"P{i + 1}" for i in in_line)])
-        rows[-1].append(series(map(described, in_line), "; ", "; "))
-        rows[-1] += [{1: "upwards", -1: "downwards"}.get(bend, "either way")] * bends
-        rows[-1] += [times] * repeats
-    header = ["group", f"points → {'class' if task.classifies else 'target'}"]
-    header += ["it goes" if is_step else "it bends"] * bends + ["counted"] * repeats
-    return Grid(header, rows, len(counts))
+def _conditions(step: Cuts, points: Sequence[Point]) -> list[_Condition]:
+    found = []
+    for group in step.groups:
+        weights = (weight * (group.bend or 1) for weight in group.weights)
+        terms = zip((points[i] for i in group.members), weights, strict=True)
+        found.append(_Condition(tuple(terms), bool(group.bend)))
+    return list(dict.fromkeys(found))
 
 
 def explain(node: Node) -> Iterable[Block]:
-    possible = denied(node.goal, Possible)
-    if isinstance(node.step, Kinks):
-        yield from _kinks(possible, node.step)
-        return
-    step, cutter = expect(node.step, Cuts), _cutter(possible)
-    is_constant = is_cellwise_constant(possible.family)
-    if is_constant and (blocks := by_borders(possible, hyperplanes(possible.family), cutter)):
-        yield from blocks
-        return
-    kind, verb = ("constant", "jumps") if is_constant else ("affine", "bends")
-    moved = "" if possible.task.is_pointwise else " (after a small shift, if an edge meets a point)"
-    yield Paragraph(
-        f"Suppose that a network matches. Its first layer {verb} only at "
-        f"{plural(hyperplanes(possible.family), cutter)}, and in between the network is {kind}. "
-        f"It is right at all of the points below{moved}. They come in "
-        f"{plural(len(step.groups), 'group')}, and no {kind} function is right on the whole of a "
-        f"group. So the {cutter} of some unit passes through each group:"
-    )
-    yield _group_table(possible, step)
-    yield Paragraph(_serving(step, is_step=is_flat(possible.family.activation)))
-    yield Paragraph(_shortfall(possible, step))
+    possible, step = denied(node.goal, Possible), expect(node.step, Cuts)
+    return _without_a_search(possible, step) or _by_covering(possible, step)
 
 
-def _serving(step: Cuts, *, is_step: bool) -> str:
-    """What a unit must do for a group."""
-    if not any(group.bend for group in step.groups):
-        return "Say that such a unit serves the group."
-    twist = (
-        " Four points p, p + d, p + e, p + d + e go upwards if the outer two add up to more than "
-        "the inner two."
-    ) * any(len(group.members) == 4 for group in step.groups)
-    if is_step:
-        return (
-            "A unit with a negative output weight can be turned round, with the bias making up the "
-            "difference. So let all output weights be positive. The output then rises from one "
-            "point to another only if some unit does. Say that a unit serves a group if it goes "
-            f"the same way as the target. Each group needs such a unit.{twist}"
+def _without_a_search(possible: Possible, step: Cuts) -> list[Block]:
+    task, most = possible.task, hyperplanes(possible.family)
+    is_small = task.size is not None and task.size <= _FEW_POINTS
+    targets = targets_at(task, range(task.size or 0) if is_small else step.probes)
+    if is_cellwise_constant(possible.family):
+        if blocks := by_borders(possible):
+            return blocks
+        if most == 1 and (blocks := by_midpoints(task, targets)):
+            lead = (
+                "Let z be the weighted sum of the one unit in the first layer. The output takes "
+                "one value where z is above the unit's threshold, and one where it is below."
+            )
+            return [Paragraph(lead), *blocks]
+    return along_the_line(possible, targets) or round_the_rim(possible, targets)
+
+
+def _by_covering(possible: Possible, step: Cuts) -> Iterable[Block]:
+    family, task = possible.family, possible.task
+    points = tuple(point_of(task, locate(task, probe).point) for probe in step.probes)
+    conditions = _conditions(step, points)
+    yield from _listing(task, conditions)
+    is_signed = any(condition.is_signed for condition in conditions)
+    yield from (_covered_by_terms if is_signed else _covered_by_cuts)(possible, conditions)
+    most, noun = hyperplanes(family), "term" if is_signed else hyperplane_name(len(task.inputs))
+    best = max(orbit[0].bit_count() for orbit in step.sets(family, points))
+    if len(conditions) == len(step.groups) > best * most:
+        yield Paragraph(
+            f"In no case does a {noun} cover more than {best}. So {plural(most, noun)} can cover "
+            f"at most {best * most} of the {len(conditions)}, which is a contradiction."
         )
-    sign = "For a unit v·relu(w·x + b), that is 0 or has the sign of v·(w·d)·(w·e)."
-    product = f" {sign}" if twist else ""
-    return (
-        "The output is a sum of units, so it bends one way only if some unit does. Say that such "
-        f"a unit serves the group.{twist}{product}"
-    )
+    else:
+        yield Paragraph(
+            f"It then searches all choices of {plural(most, 'case')}, and each choice leaves one "
+            f"of the {len(conditions)} conditions uncovered. That is a contradiction."
+        )
 
 
-def _kinks(possible: Possible, step: Kinks) -> Iterable[Block]:
-    inputs = possible.task.inputs
-    bends = Bends(step.formula, inputs, possible.family.activation)
-    yield Paragraph("On the domain, the target equals")
-    yield Display(tidy(step.formula))
+def _pattern(conditions: Sequence[_Condition]) -> str:
+    """What the points of each condition are to each other, if all are alike."""
+    shapes = set()
+    for condition in conditions:
+        columns = zip(*(point for point, _ in condition.terms), strict=True)
+        moving = [column for column in columns if len(set(column)) > 1]
+        is_box = all(len(set(column)) == 2 for column in moving)
+        shapes.add((len(condition.terms), len(moving), is_box))
+    if shapes == {(2, 1, True)}:
+        return " Each is about two points that differ in just one input."
+    if shapes == {(4, 2, True)}:
+        return " Each is about the four corners of a rectangle, on which just two inputs vary."
+    return ""
+
+
+def _listing(task: Task, conditions: Sequence[_Condition]) -> Iterable[Block]:
+    shown = conditions if len(conditions) <= _ALL_SHOWN else conditions[:_EXAMPLES]
+    moved = "" if task.is_pointwise else " (after a small shift, if an edge meets a point)"
+    source = "classes" if task.classifies else "target's values"
     yield Paragraph(
-        "It bends at each of these places. A network bends only where one of its units does, so "
-        "each place takes a unit of its own, and the bend fixes that unit's weight."
+        f"Suppose that a network N matches{moved}. The {source} then force "
+        f"{plural(len(conditions), 'condition')} on its outputs.{_pattern(conditions)} "
+        + ("They are:" if shown is conditions else f"Here are {len(shown)} of them:")
     )
-    sources = [*map(var, inputs), ONE]
-    planes = sorted(bends.planes, key=lambda plane: (plane[1], -plane[2]))
-    kinks = [
-        (c, tidy(normal(combination(zip(sources, [*w, b], strict=True))))) for c, w, b in planes
+    yield from (Display(condition.written()) for condition in shown)
+
+
+def _example(
+    task: Task, conditions: Sequence[_Condition], *, is_step: bool
+) -> tuple[int, Term, int] | None:
+    """The best unit that sees the sum of the inputs: its count, its weighted sum and its sign."""
+    sums = sorted({sum(point, fmpq()) for c in conditions for point, _ in c.terms})
+    options = [
+        (sum(c.is_met_by(level, sign, is_step=is_step) for c in conditions), level, sign)
+        for level, sign in product(((a + b) / 2 for a, b in pairwise(sums)), (1, -1))
     ]
-    yield Grid(["kink", "bend"], [[tidy(compare(z, "==", 0)), c] for c, z in kinks])
-    most = hyperplanes(possible.family)
-    if most < len(step.kinks):
-        yield Paragraph(f"That makes {plural(len(step.kinks), 'unit')}, and there are only {most}.")
-        return
-    yield from _linear_part(step.formula, kinks, possible.family.activation)
-    if most > len(step.kinks):
-        yield Paragraph(
-            "One more unit does not help. A kink of its own would show in the output, so it must "
-            "share one. Two units there can add any multiple of that kink's own affine function, "
-            "and no such multiple makes up what is left over."
-        )
+    if not options:
+        return None
+    count, level, sign = max(options, key=lambda option: option[0])
+    z = combination([*((var(name), 1) for name in task.inputs), (ONE, -level)])
+    return (count, z, sign) if count else None
 
 
-def _linear_part(
-    formula: Term, kinks: list[tuple[fmpq, Term]], activation: Term
-) -> Iterable[Block]:
-    """What is left over, whichever way the units face."""
-    rest = normal(formula - combination((call("relu", z), c) for c, z in kinks))
-    if activation is not call("relu", X) or "relu" in rest.ops:
-        yield Paragraph(
-            "Only the way that each unit faces is free, and turning one round changes the output "
-            "by an affine function. Each choice is tried, and none gives the target's own."
-        )
-        return
+def _as_terms(family: Family, unit: str) -> str:
+    term = f"v·{unit}(w·x + b)"
+    is_own = family.activation.op == unit and family.activation.args == (X,)
+    if is_own and not family.skip:
+        return f"N is a bias plus one term {term} for each unit. The bias"
+    rest = "a constant" if is_cellwise_constant(family) else "an affine function"
+    count = plural(hyperplanes(family), "term")
+    return f"N can be written as {rest} plus at most {count} {term}. The first part"
+
+
+def _covered_by_terms(possible: Possible, conditions: Sequence[_Condition]) -> Iterable[Block]:
+    family, task = possible.family, possible.task
+    is_step = is_flat(family.activation)
+    unit, noun = "step" if is_step else "relu", hyperplane_name(len(task.inputs))
+    example: list[Inline] = []
+    if found := _example(task, conditions, is_step=is_step):
+        count, z, sign = found
+        term = make("step", (z,), 0) if is_step else call("relu", z)
+        example = [" For example, ", combination([(term, sign)]), f" covers {count} of them."]
     yield Paragraph(
-        "Only the way that each unit faces is free. With the units as in the formula, ",
-        tidy(rest),
-        " is left over. As relu(z) = relu(−z) + z, turning a unit round adds its bend "
-        "times z to that.",
+        f"{_as_terms(family, unit)} adds the same to both sides of a condition. So the condition "
+        "can hold only if it holds with one of those terms alone in the place of N. Say that this "
+        "term covers it.",
+        *example,
     )
-    if len(kinks) > _FEW_KINKS:
-        yield Paragraph(
-            f"None of the {2 ** len(kinks):,} choices leaves a constant, which is all that the "
-            "output's bias can give."
-        )
-        return
-    choices = product(*((ZERO, c * z) for c, z in kinks))
-    left = dict.fromkeys(tidy(normal(rest + total(turned))) for turned in choices)
+    has_corners = not is_step and any(len(c.terms) == 4 for c in conditions)
+    slopes = ", on whether w·x rises or falls between neighbouring points," * has_corners
     yield Paragraph(
-        "So what is left is ", *series(left, " or "), ", and the output's bias cannot make that up."
+        f"What a term covers depends only on the sign of v{slopes} and on how the {noun} "
+        "w·x + b = 0 splits the points. That leaves finitely many cases, and a computer lists "
+        "them all."
     )
 
 
-def _missing(possible: Possible, step: Kinks) -> str:
-    kinks, spare = len(step.kinks), hyperplanes(possible.family) - len(step.kinks)
-    each = f"The target has {plural(kinks, 'kink')}, and a kink takes a unit of its own."
-    if spare < 0:
-        return each
-    wrong = "Facing either way, such units leave a wrong linear part"
-    if not spare:
-        return f"{each} {wrong}."
-    return f"{each} {wrong}; one more unit must share a kink, and cannot mend it there."
+def _covered_by_cuts(possible: Possible, conditions: Sequence[_Condition]) -> Iterable[Block]:
+    family, task = possible.family, possible.task
+    noun = hyperplane_name(len(task.inputs))
+    kind = "constant" if is_cellwise_constant(family) else "affine"
+    example: list[Inline] = []
+    if found := _example(task, conditions, is_step=True):
+        example = [" For example, ", compare(found[1], "==", 0), f" covers {found[0]} of them."]
+    yield Paragraph(
+        f"The units of the first layer switch at {plural(hyperplanes(family), noun)}. Where none "
+        f"of them switches, the whole network is {kind}, and that makes the two sides of a "
+        f"condition equal. So for each condition, one of the {noun}s must pass between its "
+        f"points. Say that this {noun} covers it.",
+        *example,
+    )
+    yield Paragraph(
+        f"What a {noun} covers depends only on how it splits the points. That leaves finitely "
+        "many cases, and a computer lists them all."
+    )
 
 
 def findings(node: Node) -> Findings:
-    possible = denied(node.goal, Possible)
-    if isinstance(node.step, Kinks):
-        return Findings(_missing(possible, node.step))
-    step = expect(node.step, Cuts)
+    possible, step = denied(node.goal, Possible), expect(node.step, Cuts)
     constant = is_cellwise_constant(possible.family)
     what = "pairs of points with different targets" if constant else "places where the target bends"
-    most = plural(hyperplanes(possible.family), _cutter(possible))
+    most = plural(hyperplanes(possible.family), hyperplane_name(len(possible.task.inputs)))
     return Findings(f"The first layer must cut {len(step.groups)} {what}, and {most} cannot.")
 
 
 def marks(node: Node) -> Iterable[Mark]:
-    if isinstance(node.step, Kinks):
-        return [Mark(tuple(map(num, kink.point))) for kink in node.step.kinks]
     return probe_marks(denied(node.goal, Possible).task, expect(node.step, Cuts).probes)
 
 
-register(Cuts, Kinks, explain=explain, findings=findings, marks=marks)
+register(Cuts, explain=explain, findings=findings, marks=marks)

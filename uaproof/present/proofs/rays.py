@@ -2,42 +2,21 @@
 
 from collections.abc import Iterable
 
-from uaproof.kernel.analysis.regularity import between
+from flint import fmpq
+
 from uaproof.kernel.claims.propositions import Possible
 from uaproof.kernel.claims.tasks import Task
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.steps import denied, expect
-from uaproof.kernel.core.terms import ZERO, num
+from uaproof.kernel.core.terms import ZERO, compare, num
+from uaproof.kernel.geometry.rules.cuts import is_cellwise_constant
 from uaproof.kernel.networks.rules.rays import MaximumPrinciple, layer_widths
 from uaproof.present.document import Block, Paragraph
-from uaproof.present.points import coordinates
 from uaproof.present.proofs import Findings, Mark, Node, register
+from uaproof.present.proofs.borders import by_borders
+from uaproof.present.proofs.probes import place
 from uaproof.present.proofs.tolerance import with_decimal
-from uaproof.present.text import plural
-
-
-def _sides(step: MaximumPrinciple) -> tuple[str, str]:
-    """What the target is at the centre, and on the shell."""
-    if step.values is None:
-        return f"the class is {int(step.inner)}", f"the class is {int(not step.inner)}"
-    words = ("at least", "at most")[:: 1 if step.inner else -1]
-    values = (with_decimal(num(v)) for v in step.values)
-    near, far = (f"the target is {w} {v}" for w, v in zip(words, values, strict=True))
-    return near, far
-
-
-def _margin(step: MaximumPrinciple, task: Task) -> str:
-    """That errors cannot close the gap between the two values of the target."""
-    if step.values is None or task.within is ZERO:
-        return ""
-    gap = num(abs(step.values[0] - step.values[1]))
-    if task.within == "any":
-        return "Let the tolerance be below half the gap between these two values. "
-    twice = normal(2 * task.tolerance)
-    return (
-        f"The two values are {with_decimal(gap, twice)} apart, and two errors within the "
-        f"tolerance make up at most {with_decimal(twice, gap)}. "
-    )
+from uaproof.present.text import numeral, plural
 
 
 def _is_deep(node: Node) -> bool:
@@ -48,53 +27,108 @@ def _is_deep(node: Node) -> bool:
     )
 
 
+def _short_decimal(low: fmpq, high: fmpq) -> fmpq:
+    """A number strictly between these two, with few digits."""
+    scale = fmpq(1)
+    while (found := ((low * scale).floor() + 1) / scale) >= high:
+        scale *= 10
+    return found
+
+
+def _values(step: MaximumPrinciple, task: Task) -> tuple[str, str, str]:
+    """What the target is at the centre and on the rim, and what that makes of the output."""
+    way = "higher" if step.inner else "lower"
+    if step.values is None:
+        near, far = int(step.inner), int(not step.inner)
+        return f"the class is {near}", f"the class is {far}", f"So the output must be {way}"
+    sign = 1 if step.inner else -1
+    peak = normal(task.formulas[step.output], task.named(step.centre))
+    twice = ZERO if task.within == "any" else normal(2 * task.tolerance)
+    rim = step.values[1]
+    if peak.op == twice.op == "num":  # A weaker bound with fewer digits will do.
+        weaker = sign * _short_decimal(sign * rim, sign * peak.data - twice.data)
+        rim = min(rim, weaker, key=lambda bound: len(numeral(bound)))
+    margin = ""
+    if task.within == "any":
+        margin = "Let the tolerance be below half the gap between these values. "
+    elif twice is not ZERO:
+        margin = f"Two errors within the tolerance make up at most {with_decimal(twice)}. "
+    return (
+        f"the target is {with_decimal(peak)}",
+        f"the target is at {'most' if step.inner else 'least'} {with_decimal(num(rim))}",
+        f"{margin}So the output must be {way}",
+    )
+
+
 def explain(node: Node) -> Iterable[Block]:
     step, possible = expect(node.step, MaximumPrinciple), denied(node.goal, Possible)
-    size, (near, far) = len(possible.task.inputs), _sides(step)
-    way = "higher" if step.inner else "lower"
+    family, task = possible.family, possible.task
+    is_of_steps = bool(family.widths) and is_cellwise_constant(family)
+    if is_of_steps and (blocks := by_borders(possible)):
+        yield from blocks
+        return
+    size, (near, far, so) = len(task.inputs), _values(step, task)
+    start = f"{'Around' if task.classifies else 'At'} the point P = {place(step.centre)}, {near}. "
     if size == 1 and not _is_deep(node) and len(node.children) != 3:
         yield Paragraph(
-            f"Around the point P = {coordinates(map(num, step.centre))}, {near}. Further out, on "
-            f"the left and on the right, {far}. So the output must be {way} near P than somewhere "
+            f"{start}Further out, on the left and on the right, {far}. {so} at P than somewhere "
             "on each side of it. But one hidden unit only rises or only falls, and then so does "
             "the output: a contradiction."
         )
         return
+    rim = {1: "pair of ends", 2: "curve"}.get(size, "surface")
     yield Paragraph(
-        f"Around the point P = {coordinates(map(num, step.centre))}, {near}. Wherever ",
-        between(step.low, step.gauge, step.high),
-        f", {far}. Every ray from P crosses that shell. {_margin(step, possible.task)}So a network "
-        f"that matches is {way} near P than on the shell.",
+        f"{start}The {rim} ",
+        compare(step.gauge, "==", _short_decimal(step.low, step.high)),
+        f" surrounds P; call it the rim. There {far}. {so} at P than anywhere on the rim.",
     )
     if _is_deep(node):
-        yield Paragraph(
-            f"No layer is wider than the {plural(size, 'input')}. Change the network a little: "
-            "tilt the activation so that it is strictly monotone, and move the weights so that "
-            "every matrix is square and invertible. The change can be so small that the network "
-            f"is still {way} near P. Each hidden layer now has a continuous inverse, so it maps "
-            "open sets to open sets. On the closed region that the shell surrounds, the output "
-            f"takes a {'largest' if step.inner else 'smallest'} value, and not on the rim, where "
-            "it is beaten by a point near P. But the output is an affine function of the last "
-            "hidden layer, and is not constant, so it has no such value inside an open set: "
-            "a contradiction."
-        )
-        return
-    if len(node.children) == 3:
+        yield from _by_open_maps(size, is_peak=step.inner)
+    else:
+        yield _along_a_ray(possible, step, has_spare_direction=len(node.children) == 3)
+
+
+def _by_open_maps(size: int, *, is_peak: bool) -> Iterable[Block]:
+    extreme, way = ("largest", "higher") if is_peak else ("smallest", "lower")
+    yield Paragraph(
+        "That stays so if the network is changed by little enough, and we use this to make each "
+        f"hidden layer reversible. No layer is wider than the {plural(size, 'input')}, so with "
+        f"idle units added, each has a {size} by {size} matrix. Move its entries a little to make "
+        "it invertible. The activation is monotone; add a tiny multiple of its argument to make "
+        "it strictly so."
+    )
+    yield Paragraph(
+        "Now a small enough move of the last hidden layer's values, in any direction, comes from "
+        "a small move of the input: undo the layers one by one. The output is an affine function "
+        f"of those values, and is not constant, so some such move makes it {way}. Hence the "
+        f"output has no local {'maximum' if is_peak else 'minimum'}."
+    )
+    yield Paragraph(
+        f"But it is continuous, so on the closed region within the rim it has a {extreme} value. "
+        f"That is not on the rim, since the output is {way} at P. So it is a local "
+        f"{'maximum' if is_peak else 'minimum'}: a contradiction."
+    )
+
+
+def _along_a_ray(possible: Possible, step: MaximumPrinciple, *, has_spare_direction: bool) -> Block:
+    size = len(possible.task.inputs)
+    if has_spare_direction:
         along = "affine" if possible.family.skip else "constant"
         lead = (
-            f"The first layer has fewer units than the {size} inputs, so along some line through P "
-            f"none of them changes, and the output is {along}."
+            f"The first layer has fewer units than the {size} inputs, so some direction is at "
+            "right angles to the weights of them all. Along the line through P in that direction, "
+            f"no unit changes, and the output is {along}."
         )
     else:
+        others = "the first unit" if size == 2 else f"the first {size - 1} units"
         lead = (
-            f"Keeping all but one of the {size} hidden units constant takes {size - 1} linear "
-            f"equations in {size} inputs, which leave a line through P. The last unit is monotone, "
-            "so the output is monotone along that line."
+            f"With {size} inputs, some direction is at right angles to the weights of {others}. "
+            "Along the line through P in that direction, only the last unit changes. Its "
+            "activation is monotone, so the output is monotone along that line."
         )
-    never = "falls" if step.inner else "rises"
-    yield Paragraph(
-        f"{lead} In one direction it never {never}, and yet that ray meets the shell: "
-        "a contradiction."
+    return Paragraph(
+        f"{lead} So going one way from P it never {'falls' if step.inner else 'rises'}. Yet that "
+        "way leads to the rim: a contradiction."
     )
 
 

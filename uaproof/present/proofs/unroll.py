@@ -9,46 +9,13 @@ from uaproof.kernel.core.steps import denied, expect
 from uaproof.kernel.core.terms import Term, substitute, var
 from uaproof.kernel.networks.probes import Probe, locate
 from uaproof.kernel.networks.rules.unroll import MonotoneChain, Scaled, Unroll
-from uaproof.present.document import MOST_ROWS, Block, Case, Grid, Line, Paragraph
+from uaproof.present.document import Block, Case, Paragraph
 from uaproof.present.proofs import Findings, Mark, Node, register
-from uaproof.present.proofs.rows import MOST_INPUTS, row_name, target_cells
-from uaproof.present.text import numeral, plural, rounded
+from uaproof.present.proofs.changes import by_midpoints
+from uaproof.present.proofs.probes import looking_at, probe_marks, targets_at
+from uaproof.present.text import numeral, plural
 
-_MOST_CASES, _FINE = 5, 1000
-
-
-def _coordinate(value: Term) -> Line:
-    """A fine fraction shows where it lies only as a decimal."""
-    is_fine = value.op == "num" and value.data.q > _FINE and "/" in numeral(value.data)
-    return f"≈ {rounded(value.data, 7)}" if is_fine else value
-
-
-def probe_grid(task: Task, probes: Sequence[Probe]) -> Grid:
-    """The probes P1, P2, ..., with the target at each."""
-    inputs = task.inputs if len(task.inputs) <= MOST_INPUTS else ()
-    rows: list[list[Line]] = []
-    for number, probe in enumerate(probes[:MOST_ROWS], 1):
-        site, name = locate(task, probe), row_name(task, probe) if isinstance(probe, int) else ""
-        label = f"P{number}" + f" ({name})" * bool(name)
-        rows.append(
-            [label, *(_coordinate(site.point[n]) for n in inputs), *target_cells(task, site.wanted)]
-        )
-    wanted = ["class" if task.classifies else "target"] * (1 if task.classes else task.outputs)
-    return Grid(["point", *map(var, inputs), *wanted], rows, len(probes))
-
-
-def probe_marks(task: Task, probes: Sequence[Probe]) -> list[Mark]:
-    points = (locate(task, probe).point for probe in probes)
-    return [
-        Mark(tuple(point[name] for name in task.inputs), f"P{k}" * (len(probes) <= MOST_ROWS))
-        for k, point in enumerate(points, 1)
-    ]
-
-
-def looking_at(task: Task, probes: Sequence[Probe]) -> Iterable[Block]:
-    moved = "" if task.is_pointwise else " (after a small shift, if an edge runs through one)"
-    yield Paragraph(f"A network that matches is right at these points{moved}:")
-    yield probe_grid(task, probes)
+_MOST_CASES = 5
 
 
 def _as_one_unit(block: Block) -> Block:
@@ -78,25 +45,36 @@ def _never_turns(task: Task, step: MonotoneChain) -> Block:
     )
 
 
+def _chain(node: Node, task: Task, step: MonotoneChain) -> Iterable[Block]:
+    if _is_on_a_line(task, step.probes):
+        yield from looking_at(task, step.probes)
+        yield _never_turns(task, step)
+        return
+    monotone = Paragraph(
+        f"The activation never {'falls' if step.rising else 'rises'}, and each hidden layer has "
+        "one unit. So the output is a monotone function of the first unit's weighted sum z."
+    )
+    if blocks := by_midpoints(task, targets_at(task, step.probes)):
+        yield from [monotone, *blocks]
+        return
+    yield from looking_at(task, step.probes)
+    if step.level is not None and not task.classifies:
+        yield Paragraph(
+            "Class these points by whether the output is above or below ", step.level, "."
+        )
+    yield monotone
+    yield Paragraph(
+        "So an affine function of the inputs would give the same classes. Suppose that one does, "
+        "with the weights w1, w2, ... and the bias b."
+    )
+    yield from (_as_one_unit(block) for block in node.children[1].explain())
+
+
 def explain(node: Node) -> Iterable[Block]:
     possible = denied(node.goal, Possible)
     task = possible.task
     if isinstance(node.step, MonotoneChain):
-        yield from looking_at(task, node.step.probes)
-        if _is_on_a_line(task, node.step.probes):
-            yield _never_turns(task, node.step)
-            return
-        if (level := node.step.level) is not None and not task.classifies:
-            yield Paragraph(
-                "Class these points by whether the output is above or below ", level, "."
-            )
-        yield Paragraph(
-            f"The activation never {'falls' if node.step.rising else 'rises'}, and each layer has "
-            "one unit. So the output is a monotone function of the first unit's weighted sum, and "
-            "a lone unit would give the same classes. Suppose that one does, with the weights "
-            "w1, w2, ... and the bias b."
-        )
-        yield from (_as_one_unit(block) for block in node.children[1].explain())
+        yield from _chain(node, task, node.step)
         return
     step = expect(node.step, Unroll)
     yield from looking_at(task, step.probes)
