@@ -57,8 +57,8 @@ def explain(node: Node) -> Iterable[Block]:
         yield Paragraph(
             f"Look at the {len(step.probes):,} points at which ",
             *box,
-            f". Changing any one input changes {what}. So if a network matches, each such change "
-            f"reverses the sign of {output}.",
+            f". Between any two of them that differ in just one input, {what} changes. So if a "
+            f"network matches, the sign of {output} changes too.",
         )
     else:
         yield from looking_at(task, step.probes)
@@ -111,7 +111,7 @@ def _exponentials_on_a_box(terms: int) -> Iterable[Block]:
     yield Display("c·g0 − g1")
     yield Paragraph(
         "The first term cancels, and the others keep their form. As g0 and g1 have opposite signs, "
-        "the new function has the sign of g0. So changing any other input still reverses its sign."
+        "the new function has the sign of g0. So its sign still alternates in the other inputs."
     )
     yield Paragraph(
         f"There are enough inputs to do that {terms} times. Then no term is left, so the function "

@@ -65,10 +65,10 @@ def explain(node: Node) -> Iterable[Block]:
         "c·relu(z) plus any multiple of z." * has_spare,
     )
     yield Paragraph(
-        "Now take the relu terms above away from both sides. Of the target, ",
+        "Now subtract the target's relu terms from both the target and the network. That leaves ",
         rest,
-        " is left. Of the network, a constant is left, less c·z for some of the terms",
-        ", and with any multiple of one z" * has_spare,
+        " of the target. Of the network it leaves a constant, and 0 or −c·z for each term",
+        " (or, for one term, any multiple of z)" * has_spare,
         ". ",
         *_mismatch(inputs, kinks, bends.slope, has_spare=has_spare),
     )
@@ -93,7 +93,7 @@ def _mismatch(
     if len(kinks) == 1:
         (kink,) = kinks
         if has_spare:
-            return ["But no multiple of ", kink.z, " has the slope that is needed."]
+            return ["But no multiple of ", kink.z, " is the target's part, even up to a constant."]
         turned = tidy(normal(-kink.scale * kink.z))
         return ["That is a constant, or ", turned, " plus a constant. Neither is right."]
     steps = [reduce(fmpq.gcd, (k.scale * k.weights[i] for k in kinks)) for i in range(len(inputs))]
