@@ -4,6 +4,7 @@ The lemmas are proved in docs/rules/density.md.
 """
 
 from collections.abc import Sequence
+from math import comb
 
 from flint import fmpq
 
@@ -22,6 +23,7 @@ from uaproof.kernel.core.terms import (
     all_of,
     any_of,
     call,
+    combination,
     compare,
     make,
     negation,
@@ -44,6 +46,18 @@ def unless(*conditions: Term) -> Term:
 def between(low: Like | None, value: Term, high: Like | None, relation: str = "<") -> Term:
     pairs = ((low, value), (value, high))
     return all_of(compare(a, relation, b) for a, b in pairs if a is not None and b is not None)
+
+
+def in_box(inputs: Sequence[str], box: Sequence[tuple[fmpq, fmpq]]) -> Term:
+    """That each input is between its two ends, or at one."""
+    sides = zip(inputs, box, strict=True)
+    return all_of(between(low, var(name), high, "<=") for name, (low, high) in sides)
+
+
+def finite_difference(values: Sequence[Term]) -> Term:
+    """That of order n, from n + 1 values at even steps. It is 0 for polynomials of lower degree."""
+    n = len(values) - 1
+    return combination((value, (-1) ** (n - j) * comb(n, j)) for j, value in enumerate(values))
 
 
 def unfolded(root: Term) -> Term:

@@ -171,12 +171,10 @@ def _common(state: Knowledge, values: Sequence[Term | None]) -> Term | None:
 
 def beside(state: State, binder: Term, length: int) -> tuple[Term, list[Germ]]:
     """The body of a normal `limit`, `diff` or `continuous` in a new variable, and its germs."""
-    name, side = (
-        unused(state, binder.data[0], binder),
-        binder.data[1] if binder.op == "limit" else "",
-    )
+    name = unused(state, binder.data[0], binder)
+    side = binder.data[1] if binder.op == "limit" else ""
     at = None if "inf" in side else binder.args[1]
-    sides = (-1, 1) if not side else (-1,) if side.startswith("-") else (1,)
+    sides = {"": (-1, 1), "-": (-1,), "-inf": (-1,), "+": (1,), "inf": (1,)}[side]
     body = substitute(binder.args[0], {binder.data[0]: var(name)})
     return body, [Germ(state, name, at, s, length) for s in sides]
 

@@ -205,7 +205,9 @@ class Choice:
         while len(parts) > 1:
             pairs = [call(t.op[3:], *pair) for pair in zip(parts[::2], parts[1::2], strict=False)]
             parts = pairs + parts[2 * len(pairs) :]
-        return parts[0] if parts else ZERO if totally else UNDEFINED
+        if not parts:
+            return ZERO if totally else UNDEFINED
+        return parts[0]
 
     def part(self, value: T) -> T:
         """A proposition, or a part of one, at this choice."""
@@ -319,14 +321,20 @@ def _folded(t: Term, args: tuple[Term, ...]) -> Term:
     if t.op == "if" and args[0] in (TRUE, FALSE):
         return args[1 if args[0] is TRUE else 2]
     node = make(t.op, args, t.data)
-    if t.op == "and" and len(args) == 3 and all(test.op == "cmp" for test in args):
-        (low, value), high = args[1].args, args[2].args[1]
-        ends = _number(low), _number(high)
-        if node is within(low, value, high) and ends[0] is not None and ends[1] is not None:
-            listed = range(ends[0], ends[1] + 1)  # The rules for finite domains need a list.
-            if value.op == "var" and len(listed) <= _MOST_LISTED:
-                return any_of(compare(value, "==", k) for k in listed)
-    return node
+    return _listed(node) if t.op == "and" else node
+
+
+def _listed(condition: Term) -> Term:
+    """A short range of whole numbers as a list, which the rules for finite domains need."""
+    if [test.op for test in condition.args] != ["cmp"] * 3:
+        return condition
+    (low, value), high = condition.args[1].args, condition.args[2].args[1]
+    if value.op != "var" or condition is not within(low, value, high):
+        return condition
+    first, last = _number(low), _number(high)
+    if first is None or last is None or last - first >= _MOST_LISTED:
+        return condition
+    return any_of(compare(value, "==", k) for k in range(first, last + 1))
 
 
 def _or_zero(node: Term) -> Term:

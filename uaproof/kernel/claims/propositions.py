@@ -15,7 +15,17 @@ from uaproof.kernel.core.goals import Exists as Exists
 from uaproof.kernel.core.goals import Not as Not
 from uaproof.kernel.core.goals import Proposition as Proposition
 from uaproof.kernel.core.goals import opposite_of as opposite_of
-from uaproof.kernel.core.terms import ONE, TRUE, Term, all_of, make, negation, rewrite, subterms
+from uaproof.kernel.core.terms import (
+    ONE,
+    TRUE,
+    Term,
+    all_of,
+    compare,
+    make,
+    negation,
+    rewrite,
+    subterms,
+)
 
 
 @dataclass(frozen=True)
@@ -181,6 +191,11 @@ class Count(Proposition):
     low: Term | None = None
     high: Term | None = None
 
+    def allowing(self, least: Term, most: Term) -> list[Term]:
+        """Conditions under which each number from `least` to `most` is within the bounds."""
+        pairs = (self.low, least), (most, self.high)
+        return [compare(a, "<=", b) for a, b in pairs if a and b]
+
 
 @dataclass(frozen=True)
 class Advice:
@@ -262,12 +277,16 @@ class Quantified(Proposition):
 def setting(proposition: Proposition) -> tuple[tuple[str, ...], Term, tuple[Term, ...]]:
     """The inputs and the domain of a proposition, and the formulas of its target."""
     p: Any = proposition.inner if isinstance(proposition, Not) else proposition
-    p = p.subject if isinstance(p, Count) else p.statement if isinstance(p, HoldsForAll) else p
-    p = p.task if isinstance(p, Matches | Possible | LeastWidth) else p
-    holder = p.cells if isinstance(p, Tabulates) else p
-    targets = p.formulas if isinstance(p, Task) else (getattr(p, "region", None) or TRUE,)
-    inputs = () if isinstance(p, Parameters) else getattr(holder, "inputs", ())
-    return inputs, getattr(holder, "domain", TRUE), targets
+    if isinstance(p, Count):
+        p = p.subject
+    if isinstance(p, HoldsForAll):
+        p = p.statement
+    if isinstance(p, Matches | Possible | LeastWidth):
+        return p.task.inputs, p.task.domain, p.task.formulas
+    if isinstance(p, Tabulates):
+        return p.cells.inputs, p.cells.domain, (p.region or TRUE,)
+    inputs = () if isinstance(p, Parameters) else getattr(p, "inputs", ())
+    return inputs, getattr(p, "domain", TRUE), (TRUE,)
 
 
 T = TypeVar("T")

@@ -1,7 +1,7 @@
 """Families of networks, and the tasks that a network can match."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Literal
 
@@ -64,6 +64,11 @@ class Family:
     def layers(self) -> Stack:
         """The free hidden layers, however they are given."""
         return self.stack or Stack(tuple(w if w is None else num(w) for w in self.widths))
+
+    @property
+    def has_free_layers(self) -> bool:
+        """Whether `widths` lists a hidden layer whose weights may be chosen."""
+        return self.hidden is None and bool(self.widths)
 
     @property
     def has_output_bias(self) -> bool:
@@ -185,6 +190,16 @@ class Task:
         if isinstance(self.within, str):
             raise TypeError("the task has no single tolerance")
         return self.within
+
+    @property
+    def least_tolerance(self) -> Term:
+        """The tolerance, or 0 if every positive one is asked for."""
+        return ZERO if self.within == "any" else self.tolerance
+
+    @property
+    def tightest(self) -> "Task":
+        """The task at `least_tolerance`. A network that matches it matches this one."""
+        return replace(self, within=ZERO) if self.within == "any" else self
 
     def is_positive(self, score: Term) -> Term:
         """The condition that a score means class 1."""

@@ -85,11 +85,8 @@ class Universal(Quantified):
 
     def about(self, body: Proposition) -> Proposition:
         """Another body under the same quantifiers, if there are any."""
-        return (
-            body
-            if self == as_universal(self.body) and not has_logic(body)
-            else replace(self, body=body)
-        )
+        is_ordinary = self == as_universal(self.body) and not has_logic(body)
+        return body if is_ordinary else replace(self, body=body)
 
     def saying(self, formula: Term) -> "Universal":
         """That a formula holds throughout the body's domain, under the same hypotheses."""
@@ -111,10 +108,8 @@ class Universal(Quantified):
             yield counts, "a length, width or depth is too small or no whole number"
         if self.given or domain is not TRUE or any(s.high or s.low.free for s in self.sizes):
             what = "the hypotheses and the domain" if self.given else "the domain"
-            yield (
-                Not(self.saying(FALSE)),
-                f"nothing meets {what}" + ", at any size" * bool(self.sizes),
-            )
+            where = ", at any size" if self.sizes else ""
+            yield Not(self.saying(FALSE)), f"nothing meets {what}{where}"
         if (has_value := all_of(entrywise(defined, t) for t in targets)) is not TRUE:
             yield self.saying(has_value), "the target is undefined in the domain"
 
@@ -213,7 +208,7 @@ def pointwise(p: Proposition) -> Holds | None:
     if not isinstance(p, Matches) or isinstance(p.task.target, Table) or p.task.norm != "max":
         return None
     require(not p.task.classes, "classes are not judged one output at a time")
-    task = replace(p.task, within=ZERO) if p.task.within == "any" else p.task
+    task = p.task.tightest
     tests = [
         entrywise(lambda output, wanted: task.right([output], [wanted]), *pair)
         for pair in zip(p.outputs, task.formulas, strict=True)

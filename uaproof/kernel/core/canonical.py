@@ -109,11 +109,8 @@ class _Canonical(Knowledge):
                 first, scale = next(iter(summands(part.args[0])))
                 if first.data not in functions_in(gap):
                     gap = substitute(gap, {first.data: first - part.args[0] / scale})
-        return (
-            otherwise
-            if gap.args and gap is not then - otherwise and self.normal(gap) is ZERO
-            else t
-        )
+        is_changed = gap.args and gap is not then - otherwise
+        return otherwise if is_changed and self.normal(gap) is ZERO else t
 
     def _operation(self, t: Term) -> Term:
         """An operation whose arguments are canonical."""

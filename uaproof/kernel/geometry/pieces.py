@@ -96,9 +96,9 @@ def _value(t: Term, args: list[Any], inputs: Sequence[str], cell: Polyhedron) ->
         plane = t.memo["plane"][1]
         if (signs := cell.signs(plane)) == NEG | POS:
             return cell.halves(plane)
-        return (
-            bool(signs & t.data) if t.op == "cmp" else args[0] if signs == POS else (*zeros, fmpq())
-        )
+        if t.op == "cmp":
+            return bool(signs & t.data)
+        return args[0] if signs == POS else (*zeros, fmpq())
     if t.op == "floor":
         endless = (*cell.lines, *(ray for ray, _ in cell.rays if not ray[-1]))
         require(not any(dot(integral(args[0]), way) for way in endless), "endlessly many steps", t)

@@ -4,12 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
-from math import comb
 from typing import NamedTuple
 
 from flint import fmpq
 
-from uaproof.kernel.analysis.regularity import between, elementary, growth, may_jump, powers, unless
+from uaproof.kernel.analysis.regularity import (
+    between,
+    elementary,
+    finite_difference,
+    growth,
+    may_jump,
+    powers,
+    unless,
+)
 from uaproof.kernel.claims.propositions import Not
 from uaproof.kernel.claims.tasks import Family
 from uaproof.kernel.core import limits
@@ -33,12 +40,15 @@ from uaproof.kernel.core.terms import (
     combination,
     compare,
     if_,
+    make,
     negation,
     num,
     subterms,
     var,
 )
 
+_MOST_PIECES = 200
+"""Intervals and points that are listed, so that an activation with endless breaks is given up."""
 _MOST_DEGREE = 1000
 """That of a piece of a network. No search gets near it."""
 
@@ -70,7 +80,7 @@ def breaks(activation: Term) -> tuple[Break, ...] | None:
             pieces.append((state.box("x").low, line[0][0], line[1]))
             continue
         tests = (affine_parts(t.args[0], ["x"]) for t in subterms(f) if t.op in ("relu", "cmp"))
-        if (test := next(filter(None, tests), None)) is None or len(pieces) > 200:
+        if (test := next(filter(None, tests), None)) is None or len(pieces) > _MOST_PIECES:
             return None
         waiting += [state.assume(compare(X, r, -test[1] / test[0][0])) for r in (">", "==", "<")]
     found = []
@@ -149,7 +159,8 @@ class Spline:
 
     def degree(self, family: Family) -> int:
         """The highest degree of a piece of a network."""
-        found = max(max(powers(p)) for p in self.pieces) ** min(len(family.widths), 11)
+        layers = min(len(family.widths), _MOST_DEGREE.bit_length())  # More pass the limit too.
+        found = max(max(powers(p)) for p in self.pieces) ** layers
         require(found <= _MOST_DEGREE, "the degree is too high")
         return int(max(found, family.skip))
 
@@ -194,11 +205,22 @@ class NoPolynomial:
         k, excess = self.order(s)
         require(k < limits.DERIVATIVE, "the activation grows too fast")
         points = [num(self.start + j * self.spacing) for j in range(k + 2)]
-        difference = combination(
-            (apply(s, p), (-1) ** (k + 1 - j) * comb(k + 1, j)) for j, p in enumerate(points)
-        )
+        difference = finite_difference([apply(s, p) for p in points])
         return [
             never(self.far(), excess),
             never(any_of(apply(may_jump(s), p) for p in points)),
             never(unless(compare(difference, "!=", 0))),
         ]
+
+
+Asymptotes = tuple[tuple[fmpq, fmpq], tuple[fmpq, fmpq]]
+"""The slope and the intercept, at the left end and at the right."""
+
+
+def approaching(f: Term, asymptotes: Asymptotes) -> list[Not]:
+    """The goals that a formula in x has these asymptotes."""
+    goals = []
+    for (slope, intercept), end in zip(asymptotes, ("-inf", "inf"), strict=True):
+        gap = make("limit", (f - slope * X - intercept, ZERO), ("x", end))
+        goals.append(never(unless(compare(gap, "==", 0))))
+    return goals

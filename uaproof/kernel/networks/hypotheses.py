@@ -8,7 +8,7 @@ from uaproof.kernel.analysis.regularity import unless
 from uaproof.kernel.claims.propositions import Not, Possible
 from uaproof.kernel.claims.tasks import Family, Table, Task
 from uaproof.kernel.core.normal import is_true
-from uaproof.kernel.core.steps import Goal, denied, never, number, require
+from uaproof.kernel.core.steps import Goal, denied, expect, never, number, require
 from uaproof.kernel.core.terms import TRUE, ZERO, Term, call, compare, num, substitute
 from uaproof.kernel.networks.activations import breaks, is_flat
 
@@ -24,7 +24,7 @@ def max_norm_tolerance(task: Task) -> Term:
     """A task about the largest error fails if every network errs by some one amount above this."""
     require(not task.classifies and task.norm == "max", "not about the largest error")
     require(all(t.free <= set(task.inputs) for t in (task.domain, *task.formulas)), "not an input")
-    return ZERO if task.within == "any" else task.tolerance
+    return task.least_tolerance
 
 
 def target_at(task: Task, point: Sequence[Term], output: int) -> tuple[Term, Term]:
@@ -44,7 +44,7 @@ def bounded(domain: Term, terms: Sequence[Term], radius: fmpq) -> Not:
 
 
 def require_free(family: Family) -> None:
-    free = family.widths and family.hidden is None and family.bias and not family.nonnegative
+    free = family.has_free_layers and family.bias and not family.nonnegative
     require(free, "the hidden units are not free")
 
 
@@ -59,3 +59,9 @@ def hyperplanes(family: Family) -> int:
     require(len(family.widths) == 1 or is_flat(family.activation), "deeper layers bend too")
     each = sum(1 if b.value in b.limits else 2 for b in found or ())
     return each * (family.widths[0] or 0)
+
+
+def side_of_level(task: Task, target: Term, level: fmpq | None) -> int:
+    """1 or -1 if every output that is right for the target is above or below the level; else 0."""
+    gap = target - expect(level, fmpq)
+    return is_true(gap, ">", task.tolerance) - is_true(-gap, ">", task.tolerance)

@@ -107,10 +107,9 @@ def _times(weight: Term, value: Term) -> Term:
 
 def listed_features(family: Family, inputs: Sequence[str]) -> list[Term]:
     """What the output units see, apart from free hidden units."""
-    lone = family.hidden is None and not family.widths
-    units = [apply(family.activation, unit) for unit in family.hidden or ()]
-    return [
-        *units,
-        *(map(var, inputs) if lone or family.skip else ()),
-        *[ONE] * family.has_output_bias,
-    ]
+    features = [apply(family.activation, unit) for unit in family.hidden or ()]
+    if family.skip or (family.hidden is None and not family.widths):
+        features += map(var, inputs)
+    if family.has_output_bias:
+        features.append(ONE)
+    return features

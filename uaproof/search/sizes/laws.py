@@ -27,7 +27,7 @@ from uaproof.kernel.core.terms import (
     subterms,
     var,
 )
-from uaproof.kernel.networks.rules.general import largest_error, on_diagonal, one_function
+from uaproof.kernel.networks.rules.general import on_diagonal, one_function
 from uaproof.kernel.networks.rules.general.laws import Property, Separation, has_property
 from uaproof.kernel.rules import admit
 from uaproof.search.budget import Answer, Budget
@@ -108,7 +108,7 @@ def _far_position(claim: Universal, bound: Term) -> Term:
     numbers = [t.data for t in subterms(target) if t.op == "num" and t.data]
     numbers += [c for t in subterms(target) if t.op == "sum" for c in t.data if c]
     scale = max((max(abs(c), 1 / abs(c)) for c in numbers), default=fmpq(1))
-    return scale**2 * (call("abs", bound) + largest_error(task) + 2)
+    return scale**2 * (call("abs", bound) + task.least_tolerance + 2)
 
 
 def at_fixed_sizes(goal: Possible, budget: Budget) -> Answer | None:

@@ -32,7 +32,6 @@ from uaproof.kernel.core.terms import (
 from uaproof.kernel.networks.activations import breaks, kink_count
 from uaproof.kernel.networks.rules.general import (
     GeneralRule,
-    largest_error,
     on_diagonal,
     one_function,
 )
@@ -88,7 +87,7 @@ def _differences(claim: Universal) -> Iterator[FewPieces]:
 def _margins(claim: Universal, target: Term, count: Term) -> list[Term]:
     """The part of each share to leave at both its ends, so that no jump is in two groups."""
     low, high = segment(claim)
-    error = largest_error(denied(claim.body, Possible).task)
+    error = denied(claim.body, Possible).task.least_tolerance
     margins = [1 / (8 * count), 1 / (8 * count**2)]
     if error.free.isdisjoint(claim.parameters) or not is_affine(target, frozenset("x")):
         return margins

@@ -33,7 +33,6 @@ from uaproof.kernel.core.terms import (
 from uaproof.kernel.networks.activations import Spline
 from uaproof.kernel.networks.rules.general import (
     dimension,
-    largest_error,
     on_diagonal,
     one_function,
 )
@@ -97,7 +96,7 @@ def no_polynomial_target(problem: Problem, budget: Budget) -> Step | None:
 def _reasons(claim: Universal, budget: Budget) -> Iterator[NoPolynomialTarget]:
     """That the target is analytic and no polynomial, or has a kink. Raises Rejected."""
     possible = denied(claim.body, Possible)
-    if largest_error(possible.task) is not ZERO:
+    if possible.task.least_tolerance is not ZERO:
         return
     activation = possible.family.activation
     rule = NoPolynomialTarget(OPEN, *segment(claim))

@@ -2,7 +2,7 @@
 
 from flint import fmpq
 
-from uaproof.kernel.analysis.regularity import between, unless
+from uaproof.kernel.analysis.regularity import in_box, unless
 from uaproof.kernel.claims.options import FAMILY, TASK
 from uaproof.kernel.claims.propositions import All, Matches, Not, Possible, Proposition
 from uaproof.kernel.claims.tasks import Task
@@ -19,7 +19,6 @@ from uaproof.kernel.core.steps import (
     stance,
 )
 from uaproof.kernel.core.terms import (
-    ZERO,
     Term,
     all_of,
     apply,
@@ -81,7 +80,7 @@ class Average(Step):
 
     def statement(self, matches: Matches) -> All:
         task, (lost, size) = matches.task, self.totals(matches)
-        within = ZERO if task.within == "any" else task.tolerance
+        within = task.least_tolerance
         allowed = within if task.norm == "mean" else within**2
         small = _true(all_of([compare(within, ">=", 0), compare(lost, "<=", allowed * size)]))
         has_values = never(task.domain, negation(all_of(map(defined, matches.outputs))))
@@ -111,7 +110,7 @@ class Orthogonality(Step):
         require(is_average, "the task is not about an average over a region")
         require(total(map(number, self.weights)).free <= set(task.inputs), "not an input")
         features = listed_features(family, task.inputs)
-        if family.hidden is None and family.widths:
+        if family.has_free_layers:
             require(len(family.widths) == 1, "there are several hidden layers")
             sides = enumerate([num(int(family.bias)), *map(var, task.inputs)])
             unit = total(var(fresh(f"w{i}", *map(var, task.inputs))) * x for i, x in sides)
@@ -122,7 +121,7 @@ class Orthogonality(Step):
             for feature in features
         ]
         gap, size = self.gap(task), task.outputs * integral(task, self.box, num(1))
-        within = ZERO if task.within == "any" else task.tolerance
+        within = task.least_tolerance
         if task.norm == "mean":
             small = (compare(call("abs", g), "<=", self.peak) for g in self.weights)
             facts.append(never(task.domain, unless(*small)))
@@ -141,10 +140,8 @@ class Orthogonality(Step):
 def fitting(task: Task, box: Box) -> All:
     """That the domain lies in the box and has a positive volume."""
     require(all(low < high for low, high in box), "the box is empty")
-    sides = zip(task.inputs, box, strict=True)
-    inside = all_of(between(low, var(name), high, "<=") for name, (low, high) in sides)
     has_volume = compare(integral(task, box, num(1)), ">", 0)
-    return All((never(task.domain, negation(inside)), _true(has_volume)))
+    return All((never(task.domain, negation(in_box(task.inputs, box))), _true(has_volume)))
 
 
 def integral(task: Task, box: Box, body: Term) -> Term:

@@ -46,14 +46,8 @@ Rate = tuple[Term, Term]
 """A premise and a slope."""
 
 
-class Differentiate(Step):
-    """Under its premise, a derivative exists and has its slope, or a formula is continuous.
-
-    By induction on the formula: where the premise is true, the formula is defined nearby, and it
-    is differentiable with that slope, or continuous. The cases are the rules for sums, products
-    and compositions. A test, an end of a sum or a number of turns must not vary, so that nearby it
-    is the same.
-    """
+class CalculusLaw(Step):
+    """A sequent may assume a law about a term: that a premise implies a conclusion."""
 
     term: Term
     then: Step
@@ -62,7 +56,20 @@ class Differentiate(Step):
         return [(expect(goal, Sequent).assuming(implies(*self.law())), self.then)]
 
     def law(self) -> tuple[Term, Term]:
-        """A premise, and what follows from it."""
+        """The premise and the conclusion."""
+        raise NotImplementedError
+
+
+class Differentiate(CalculusLaw):
+    """Under its premise, a derivative exists and has its slope, or a formula is continuous.
+
+    By induction on the formula: where the premise is true, the formula is defined nearby, and it
+    is differentiable with that slope, or continuous. The cases are the rules for sums, products
+    and compositions. A test, an end of a sum or a number of turns must not vary, so that nearby it
+    is the same.
+    """
+
+    def law(self) -> tuple[Term, Term]:
         t = self.term
         require(t.op in ("diff", "continuous", "nth_diff"), "not a derivative", t)
         premise, slope = _of_any_order(t) if t.op == "nth_diff" else _at_its_point(t)
@@ -107,16 +114,8 @@ def _rate(root: Term, name: str, differentiable: bool) -> Rate:
             premise, formula = _at_its_point(t)
             everywhere = forall(name, "real", all_of([defined(t.args[1]), premise]))
             return all_of([everywhere, rate(formula)[0]]), rate(formula)[1]
-        if t.op == "mul" and (
-            roots := [p for p in zip(t.args, t.data, strict=True) if _is_squared_root(*p)]
-        ):
-            # The square of a root is what is under it, even at 0, if that is nowhere negative.
-            others = [p for p in zip(t.args, t.data, strict=True) if p not in roots]
-            premise, slope = rate(
-                product([*others, *((root.args[0], n // 2) for root, n in roots)])
-            )
-            under = all_of(surely(compare(root.args[0], ">=", 0)) for root, _ in roots)
-            return all_of([forall(name, "real", under), premise]), slope
+        if t.op == "mul" and any(map(_is_squared_root, t.args, t.data)):
+            return squared_roots(t)
         if t.op in DERIVED and t.op not in ("pow", "mod", "sign"):
             return rate(DERIVED[t.op](*t.args))
         arguments = t.args[1:] if t.op == "diff" else t.args
@@ -125,6 +124,15 @@ def _rate(root: Term, name: str, differentiable: bool) -> Rate:
         pairs = zip(arguments, partials, rates, strict=True)
         slope = total(partial * inner for a, partial, (_, inner) in pairs if name in a.free)
         return all_of([*(premise for premise, _ in rates), own]), slope
+
+    def squared_roots(t: Term) -> Rate:
+        """The square of a root is what is under it, even at 0, if that is nowhere negative."""
+        parts = list(zip(t.args, t.data, strict=True))
+        roots = [(base.args[0], n // 2) for base, n in parts if _is_squared_root(base, n)]
+        others = [(base, n) for base, n in parts if not _is_squared_root(base, n)]
+        premise, slope = rate(product([*others, *roots]))
+        has_roots = all_of(surely(compare(radicand, ">=", 0)) for radicand, _ in roots)
+        return all_of([forall(name, "real", has_roots), premise]), slope
 
     def chain(t: Term) -> Rate:
         """The chain rule, once for each turn, at the point that the earlier turns reach."""
@@ -236,9 +244,8 @@ def _of_any_order(t: Term) -> Rate:
         return all_of([own, is_affine]), call("pow", slope, order) * outer
 
     premise, value = derivative(substitute(root, {t.data[0]: var(name)}))
-    return all_of([_is_natural(order), premise]), substitute(
-        value, {name: everywhere_defined(point)}
-    )
+    at_point = substitute(value, {name: everywhere_defined(point)})
+    return all_of([_is_natural(order), premise]), at_point
 
 
 def continuity_premise(t: Term) -> Term:

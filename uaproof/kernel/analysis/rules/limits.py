@@ -3,13 +3,16 @@
 No tactic can do this work, since no rule of the logic looks inside a limit.
 """
 
-from uaproof.kernel.analysis.rules.differentiate import constant_slope, continuity_premise
+from uaproof.kernel.analysis.rules.differentiate import (
+    CalculusLaw,
+    constant_slope,
+    continuity_premise,
+)
 from uaproof.kernel.core.canonical import canonical
 from uaproof.kernel.core.functions import ARITY, defined, surely
-from uaproof.kernel.core.logic import at, for_each, implies
+from uaproof.kernel.core.logic import at, for_each
 from uaproof.kernel.core.rules.quantifiers import everywhere_defined
-from uaproof.kernel.core.sequents import Sequent
-from uaproof.kernel.core.steps import Goal, Step, Subgoals, expect, require
+from uaproof.kernel.core.steps import require
 from uaproof.kernel.core.terms import (
     TRUE,
     ZERO,
@@ -25,7 +28,7 @@ from uaproof.kernel.core.terms import (
 )
 
 
-class LimitLaws(Step):
+class LimitLaws(CalculusLaw):
     """Under its premise, a limit exists and has its value.
 
     At a point, a formula that is continuous there and defined around it tends to its value.
@@ -39,14 +42,7 @@ class LimitLaws(Step):
     tends to one of the two infinities, so a function of it tends to its own limit there.
     """
 
-    term: Term
-    then: Step
-
-    def reduce(self, goal: Goal) -> Subgoals:
-        return [(expect(goal, Sequent).assuming(implies(*self.law())), self.then)]
-
     def law(self) -> tuple[Term, Term]:
-        """A premise, and what follows from it."""
         t = self.term
         require(t.op == "limit", "not a limit", t)
         is_far = t.data[1] in ("inf", "-inf")

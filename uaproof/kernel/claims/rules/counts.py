@@ -10,8 +10,7 @@ from uaproof.kernel.core.terms import FALSE, TRUE, Term, all_of, call, compare, 
 
 def allows(count: Count, value: Term) -> Term:
     """TRUE if the value is within the count's bounds, FALSE if it is not, whatever the sizes."""
-    tests = [(count.low, value), (value, count.high)]
-    return normal(surely(all_of(compare(a, "<=", b) for a, b in tests if a and b)))
+    return normal(surely(all_of(count.allowing(value, value))))
 
 
 def require_number(goal: Goal, value: int | Term) -> None:

@@ -59,7 +59,7 @@ def definition(p: Proposition) -> Proposition | None:
     if isinstance(p, Matches) and p.task.is_pointwise and not isinstance(p.task.target, Table):
         return never(p.task.domain, negation(p.task.right(p.outputs)))
     if isinstance(p, Matches) and p.task.within == "any" and not p.task.classifies:
-        return replace(p, task=replace(p.task, within=ZERO))  # No other error is below every bound.
+        return replace(p, task=p.task.tightest)  # No other error is below every bound.
     if isinstance(p, HoldsForAll):
         return with_unknown_weights(p)
     if isinstance(p, Count) and isinstance(p.subject, Parameters):

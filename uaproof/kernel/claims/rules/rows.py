@@ -9,6 +9,10 @@ from uaproof.kernel.core.normal import Knowledge, normal
 from uaproof.kernel.core.steps import Goal, Step, Subgoals, require, stance
 from uaproof.kernel.core.terms import FALSE, TRUE, Term, compare, negation, subterms, var
 
+_FEW_ENTRIES = 1000
+"""A table this small is evaluated exactly in less time than numpy takes to load."""
+_BATCH = 1024
+"""Rows that are bounded at once, to limit the memory."""
 _MOST_PRODUCTS = 100
 """The memory for bounds grows as the square of their number, so more are evaluated exactly."""
 
@@ -40,7 +44,7 @@ class Rows(Step):
 def doubtful(matches: Matches) -> Iterable[int]:
     """The rows of a finite task, but for any that floating-point bounds show to be right."""
     task, rows = matches.task, range(matches.task.size or 0)
-    if len(rows) * (len(task.inputs) + 1) <= 1000 or task.classes or task.table is None:
+    if len(rows) * (len(task.inputs) + 1) <= _FEW_ENTRIES or task.classes or task.table is None:
         return rows
     import numpy as np
 
@@ -55,7 +59,7 @@ def doubtful(matches: Matches) -> Iterable[int]:
         if sum(t.op == "mul" for t in subterms(wrong)) > _MOST_PRODUCTS:
             return rows
         circuit = Circuit([*task.inputs, *names], [wrong])
-        right = [margins_at(circuit, points[i : i + 1024]) < 0 for i in rows[::1024]]
+        right = [margins_at(circuit, points[i : i + _BATCH]) < 0 for i in rows[::_BATCH]]
     except (Rejected, TooLarge, OverflowError):
         return rows
     return map(int, np.flatnonzero(~np.concatenate(right)))

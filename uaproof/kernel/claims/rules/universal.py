@@ -29,7 +29,6 @@ from uaproof.kernel.core.terms import (
     Term,
     all_of,
     call,
-    compare,
     conjuncts,
     negation,
     num,
@@ -62,8 +61,7 @@ def as_formula(body: Proposition) -> Holds | None:
     """A formula that is enough for the body of a `Universal`."""
     if isinstance(body, Count) and isinstance(body.subject, Parameters):
         value = parameters(body.subject)
-        bounds = [(body.low, value), (value, body.high)]
-        return Holds((), all_of(compare(a, "<=", b) for a, b in bounds if a and b))
+        return Holds((), all_of(body.allowing(value, value)))
     return pointwise(body)
 
 

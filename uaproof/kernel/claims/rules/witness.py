@@ -140,9 +140,8 @@ class Witness(Step):
             return member(family, inputs, outputs, expect(self.network, Net))
 
         match goal:
-            case Possible(family, task):  # An exact network serves every tolerance.
-                exact = replace(task, within=ZERO) if task.within == "any" else task
-                return Matches(one_of(family, task.inputs, task.outputs).terms(), exact)
+            case Possible(family, task):
+                return Matches(one_of(family, task.inputs, task.outputs).terms(), task.tightest)
             case Not(HoldsForAll() as claim):
                 return Not(about(claim, one_of(claim.family, claim.inputs, claim.outputs).unfolded))
             case Not(Contains(family, other, inputs, outputs)):

@@ -46,19 +46,14 @@ def labelled(subject: Labellings, classes: tuple[bool, ...]) -> Possible:
 def weight_planes(subject: Labellings) -> list[Plane] | None:
     """If only the output unit is free, and has a bias: where in its weights each point is a tie."""
     family = subject.family
-    if (
-        (family.hidden is None and family.widths)
-        or family.nonnegative
-        or not family.has_output_bias
-    ):
+    if family.has_free_layers or family.nonnegative or not family.has_output_bias:
         return None
     features, planes = listed_features(family, subject.inputs), []
     for point in points_of(subject):
         at = dict(zip(subject.inputs, map(num, point), strict=True))
         values = [normal(feature, at) for feature in features]
-        if normal(all_of(map(defined, features)), at) is not TRUE or any(
-            v.op != "num" for v in values
-        ):
+        are_defined = normal(all_of(map(defined, features)), at) is TRUE
+        if not are_defined or any(v.op != "num" for v in values):
             return None
         planes.append(integral([*(v.data for v in values), fmpq()]))
     return planes
@@ -115,7 +110,7 @@ class Cover(Step):
     with nonnegative weights is an affine unit too, and a bias can be moved off any tie. With
     fixed hidden units, d counts what the output sees. A network of affine units is an affine
     unit, and a chain of single units labels as one does if `monotone` shows that its activation
-    never falls, or never rises (see `unroll.Monotone`).
+    never falls, or never rises (see `MonotoneChain`).
     """
 
     covers = FAMILY
@@ -129,7 +124,7 @@ class Cover(Step):
         most = expect(expect(goal, Count).subject, MostLabellings)
         _require_at_most(goal, self.bound(most))
         family = most.family
-        if family.hidden is None and family.widths and breaks(family.activation) != ():
+        if family.has_free_layers and breaks(family.activation) != ():
             require(set(family.widths) == {1} and not family.skip, "not a chain of single units")
             yield monotonicity(family.activation, rising=self.rising), expect(self.monotone, Step)
 
@@ -164,9 +159,8 @@ class Zaslavsky(Step):
     @staticmethod
     def bound(most: MostPieces) -> int:
         family, d = most.family, len(most.inputs)
-        require(
-            walls_of(normal(surely(most.domain)), most.inputs)[1], "the domain is no polyhedron"
-        )
+        _, is_polyhedron = walls_of(normal(surely(most.domain)), most.inputs)
+        require(is_polyhedron, "the domain is no polyhedron")
         found = expect(breaks(family.activation), tuple)
         widths = [expect(width, int) for width in family.widths]
         require(family.hidden is None and sum(widths) <= limits.DEGREE, "no bound for this family")
@@ -197,21 +191,21 @@ def must_merge(most: MostPieces) -> bool:
 def _rectified(widths: Sequence[int], inputs: int) -> int:
     """The most cells of rectifiers.
 
-
     At most C(n, j) of a layer's cells have j units off, and their images have dimension n - j or
     less. The bound for the later layers grows with the dimension, so the worst case has the fewest
     units off. On a line, a sum of two units has slopes (0, a, b), (a, b, 0), (a, 0, b) or
     (a, a + b, b). None is a zigzag, so each unit of the next layer adds at most two cells.
     """
     sizes = range(min(inputs, widths[0]) + 1)
-    later = [
-        [1 for _ in sizes]
-    ] * 2  # By dimension: the bound for the next layers, and after those.
-    for n, following in zip(reversed(widths), [None, *reversed(widths)], strict=False):
+    # For each dimension of a cell: the most cells that the later layers make of it.
+    from_next = from_second = [1] * len(sizes)
+    next_width = 0
+    for n in reversed(widths):
         bounds = [
-            sum(comb(n, j) * later[0][min(d, n - j)] for j in range(min(d, n) + 1)) for d in sizes
+            sum(comb(n, off) * from_next[min(d, n - off)] for off in range(min(d, n) + 1))
+            for d in sizes
         ]
-        if n == 2 and following and len(bounds) > 1:
-            bounds[1] = min(bounds[1], (3 + 2 * following) * later[1][1])
-        later = [bounds, later[0]]
-    return later[0][-1]
+        if n == 2 and next_width and len(bounds) > 1:
+            bounds[1] = min(bounds[1], (3 + 2 * next_width) * from_second[1])
+        from_next, from_second, next_width = bounds, from_next, n
+    return from_next[-1]

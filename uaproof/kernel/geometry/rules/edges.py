@@ -45,6 +45,9 @@ from uaproof.kernel.geometry.pieces import OnCell, cells_where, solving
 from uaproof.kernel.geometry.polyhedra import Polyhedron, plane_of
 from uaproof.kernel.networks.probes import CONTINUOUS
 
+_MOST_FACTORED, _MOST_MONOMIALS = 16, 500
+"""The degree or variables, and the terms, up to which factoring a polynomial is quick."""
+
 Move = tuple[Term, ...]
 """One formula for each input, in the inputs and ε: the point x moves to x + ε * move."""
 
@@ -171,7 +174,8 @@ def factored(t: Term) -> Term:
     def split(test: Term) -> Term:
         sizes = [[n for _, n in factors(m)] for m, _ in summands(test.args[0])]
         degree = max(map(sum, sizes), default=0)
-        if not (2 <= degree <= 16 and len(test.free) <= 16 and len(sizes) <= 500):
+        is_small = max(degree, len(test.free)) <= _MOST_FACTORED and len(sizes) <= _MOST_MONOMIALS
+        if degree < 2 or not is_small:
             return test
         scale, parts = irreducibles(test.args[0])
         if [n for _, n in parts] == [1]:
@@ -238,7 +242,7 @@ class Area(Step):
         is_region = task.classifies and task.formulas and len(task.inputs) == 2
         require(is_region and task.within is not ZERO, "the task is not about an area")
         size = area(self.counted(matches, asserted=asserted))
-        allowed = ZERO if task.within == "any" else task.tolerance
+        allowed = task.least_tolerance
         if asserted:
             require(size is not None and is_true(num(size), "<=", allowed), "too large", size)
         else:

@@ -67,11 +67,8 @@ class Additivity(Step):
     def obligations(goal: Goal) -> list[Proposition]:
         universal = as_universal(goal)
         claim = expect(universal.body, HoldsForAll)
-        family, statement, stack = (
-            claim.family,
-            _opened(claim.statement, universal),
-            claim.family.layers,
-        )
+        family, stack = claim.family, claim.family.layers
+        statement = _opened(claim.statement, universal)
         least = least_values(universal.sizes)
         has_layers = all((least_whole(width, least) or 0) > 0 for width in stack.widths if width)
         require(family.hidden is None and stack.widths and has_layers, "no free layers")
@@ -96,7 +93,8 @@ class Additivity(Step):
             base = _with_weight_vectors(narrow, dict(universal.shapes)[claim.inputs[0]][0])
         else:
             base = with_unknown_weights(narrow)
-        given = [statement.domain, *[compare(v, ">=", 0)] * family.nonnegative, of(lambda f: f)]
+        has_its_sign = compare(v, ">=", 0) if family.nonnegative else TRUE
+        given = [statement.domain, has_its_sign, of(lambda f: f)]
         step = Holds(
             (*statement.inputs, v.data, *sorted(names)),
             of(lambda f: v * apply(family.activation, f)),
@@ -119,10 +117,11 @@ def _with_weight_vectors(claim: HoldsForAll, length: Term) -> Holds:
         skipped = dot("u@", inputs) if family.skip else ZERO
         return [unit + skipped + int(family.has_output_bias) * c] * claim.outputs
 
-    signs = [for_each(i.data, ONE, length, compare(applied(w, i), ">=", 0)) for w in ("w@", "u@")]
     said = about(claim, outputs)
-    signs = [compare(v, ">=", 0), *signs] * family.nonnegative
-    return replace(said, domain=all_of([*signs, said.domain]))
+    if not family.nonnegative:
+        return said
+    signs = [for_each(i.data, ONE, length, compare(applied(w, i), ">=", 0)) for w in ("w@", "u@")]
+    return replace(said, domain=all_of([compare(v, ">=", 0), *signs, said.domain]))
 
 
 def _opened(statement: Holds, claim: Universal) -> Holds:
@@ -139,9 +138,8 @@ def _survives_sums(condition: Term, values: frozenset[str]) -> bool:
     if condition.op == "cmp" and parts:
         monomials = (m for m, _ in summands(condition.args[0]))
         uses = ([(a.op, n) for a, n in factors(m) if a.free & values] for m in monomials)
-        return condition.data in (NIL, NEG | NIL, NIL | POS) and all(
-            u == [("var", 1)] for u in uses
-        )
+        is_linear = all(use == [("var", 1)] for use in uses)
+        return is_linear and condition.data in (NIL, NEG | NIL, NIL | POS)
     if condition.op == "or" and len(parts) > 1:
         return False
     return all(_survives_sums(part, values) for part in parts)

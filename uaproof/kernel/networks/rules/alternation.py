@@ -1,7 +1,6 @@
 """Sigmoid and polynomial networks cannot change sign often on a grid."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import pairwise, product
 from math import prod
 
@@ -12,10 +11,10 @@ from uaproof.kernel.claims.finite import Point
 from uaproof.kernel.claims.options import FREE_UNITS, VALUES
 from uaproof.kernel.claims.propositions import Possible
 from uaproof.kernel.claims.tasks import Family, Task
-from uaproof.kernel.core.normal import is_true
 from uaproof.kernel.core.steps import Goal, Step, Subgoals, denied, expect, never, require
-from uaproof.kernel.core.terms import TRUE, ZERO, Term, X, call, compare
+from uaproof.kernel.core.terms import TRUE, Term, X, call, compare
 from uaproof.kernel.geometry.polyhedra import integral
+from uaproof.kernel.networks.hypotheses import side_of_level
 from uaproof.kernel.networks.probes import Probe, ordinary_sites
 
 _MOST_DOUBLINGS = 64
@@ -58,8 +57,8 @@ class Alternation(Step):
         require(all(0 <= k < task.outputs for k in self.focus), "no such output")
         require(all(n > 1 for n in self.shape) and prod(self.shape) == len(self.probes), "no grid")
         require(sum(n - 1 for n in self.shape) >= self.terms(family), "too few steps")
-        if task.within == "any" and not task.classifies:
-            task = replace(task, within=ZERO)  # Some tolerance is below each gap.
+        if not task.classifies:
+            task = task.tightest  # Some tolerance is below each gap.
         sites = ordinary_sites(Possible(family, task), self.probes)
         _require_grid(
             [tuple(s.point[name].data for name in task.inputs) for s in sites], self.shape
@@ -87,8 +86,7 @@ class Alternation(Step):
         (target,) = (wanted[k] for k in self.focus)
         if task.classifies:
             return 1 if target is TRUE else -1
-        gap = target - expect(self.level, fmpq)
-        return is_true(gap, ">", task.tolerance) - is_true(-gap, ">", task.tolerance)
+        return side_of_level(task, target, self.level)
 
 
 def _require_grid(points: Sequence[Point], shape: Sequence[int]) -> None:

@@ -11,7 +11,7 @@ from uaproof.kernel.claims.tasks import Family, Task
 from uaproof.kernel.core.functions import defined, surely
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.state import State
-from uaproof.kernel.core.steps import Goal, Step, Subgoals, denied, never, number, require
+from uaproof.kernel.core.steps import Goal, Step, Subgoals, denied, expect, never, number, require
 from uaproof.kernel.core.terms import (
     FALSE,
     ONE,
@@ -97,22 +97,24 @@ class Annihilate(Step):
             require(valued, "no value at a probe", feature)
             kept = self._cancels(values, at_most=family.nonnegative and feature is not ONE)
             require(eventually(kept) is TRUE, "the weights do not cancel", feature)
-        if family.hidden is None and family.widths:
-            if self.rising is not None:
-                is_plain = family.nonnegative and all(site.is_ordinary for site in sites)
-                cancels_bias = eventually(self._cancels([ONE] * len(sites))) is TRUE
-                require(is_plain and cancels_bias, "steps cannot stand in for the activation")
-                yield monotonicity(family.activation, rising=True), self.rising
-                if self.convex is not None:
-                    yield convexity(family.activation), self.convex
-                elif len(family.widths) == 1:
-                    self._require_halves_cancel(sites)
-                    return
-                family = replace(
-                    family, activation=call("relu", X) if self.convex else STEP, bias=True
-                )
-            require(self.proof is not None, "the free units need a proof")
-            yield self.obligation(family, sites), self.proof or self
+        if family.has_free_layers:
+            yield from self._free_units(family, sites)
+
+    def _free_units(self, family: Family, sites: Sequence[Site]) -> Subgoals:
+        if self.rising is not None:
+            is_plain = family.nonnegative and all(site.is_ordinary for site in sites)
+            cancels_bias = eventually(self._cancels([ONE] * len(sites))) is TRUE
+            require(is_plain and cancels_bias, "steps cannot stand in for the activation")
+            yield monotonicity(family.activation, rising=True), self.rising
+            if self.convex is not None:
+                yield convexity(family.activation), self.convex
+            elif len(family.widths) == 1:
+                self._require_halves_cancel(sites)
+                return
+            stand_in = call("relu", X) if self.convex else STEP
+            family = replace(family, activation=stand_in, bias=True)
+        require(self.proof is not None, "the free units need a proof")
+        yield self.obligation(family, sites), expect(self.proof, Step)
 
     def _require_halves_cancel(self, sites: Sequence[Site]) -> None:
         for half in rising_halves([tuple(c.data for c in s.point.values()) for s in sites]):
@@ -218,7 +220,7 @@ class Annihilate(Step):
         no part of S is negative, and each is 0. Suppose that any output that is 0 at the weighted
         sites is 0 all around one whose class is not that of 0. Then it is wrong all around it.
         """
-        if (family.hidden is None and family.widths) or not all(s.is_ordinary for s in sites):
+        if family.has_free_layers or not all(s.is_ordinary for s in sites):
             return False
         features, rows, local = listed_features(family, task.inputs), [], []
         for site, (weight, *_) in zip(sites, self.weights, strict=True):

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from flint import fmpq, fmpz_poly
 
-from uaproof.kernel.analysis.regularity import between, elementary, faults, powers, unless
+from uaproof.kernel.analysis.regularity import between, elementary, faults, in_box, powers, unless
 from uaproof.kernel.claims.options import FREE_UNITS, TASK, VALUES
 from uaproof.kernel.claims.propositions import All, Dense, Not, Possible
 from uaproof.kernel.claims.tasks import Family
@@ -61,8 +61,7 @@ class Degree(Step):
         if self.spline.knots:
             max_norm_tolerance(task)
             require(task.formulas and all(a < b for a, b in self.box), "no box")
-            sides = zip(task.inputs, self.box, strict=True)
-            box = all_of(between(low, var(name), high, "<=") for name, (low, high) in sides)
+            box = in_box(task.inputs, self.box)
             bad = [unless(task.domain), *(faults(f, task.inputs) for f in task.formulas)]
             facts.append(never(box, any_of(bad)))
             task = replace(task, domain=box)
@@ -134,7 +133,7 @@ class PieceCount(Step):
             require(task.norm != "max" and not task.classifies and self.least > 0, "no average")
             low, high, k = self.ends[0], self.ends[-1], 1 + (task.norm == "rms")
             lost = sum(sorted(b - a for a, b in windows)[:spare], fmpq()) * self.least**k
-            within = ZERO if task.within == "any" else task.tolerance
+            within = task.least_tolerance
             facts = [
                 never(task.domain, unless(between(low, x, high, "<="))),
                 never(between(low, x, high), unless(task.domain)),

@@ -84,7 +84,7 @@ class Leshno(Step):
         if task.formulas:
             yield never(*task.undefined())
         if task.size is not None and (task.within is ZERO or not task.classifies):
-            require(task.within == "any" or is_true(task.tolerance, ">=", ZERO), "no tolerance")
+            require(is_true(task.least_tolerance, ">=", ZERO), "no tolerance")
             if isinstance(task.target, Table):
                 rows = set(zip(task.target.points.rows, task.target.targets.rows, strict=True))
                 require(len(dict(rows)) == len(rows), "two rows contradict each other")

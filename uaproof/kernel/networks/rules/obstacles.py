@@ -18,6 +18,7 @@ from uaproof.kernel.core.derivatives import is_smooth
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.steps import Goal, Step, Subgoals, never, number, require
 from uaproof.kernel.core.terms import ZERO, Term, X, apply, call, compare, make, num, total
+from uaproof.kernel.networks.activations import Asymptotes, approaching
 from uaproof.kernel.networks.hypotheses import (
     bounded,
     denied_possibility,
@@ -85,7 +86,8 @@ class GrowthRate(Step):
     def order(self, goal: Goal) -> int:
         family = denied_possibility(goal)[0]
         k = growth(normal(elementary(family.activation)), self.bound)[0]
-        found: int = 0 if self.stays else max(k ** min(len(family.widths), 14), family.skip)
+        layers = min(len(family.widths), limits.DEGREE.bit_length())  # More pass the limit too.
+        found: int = 0 if self.stays else max(k**layers, family.skip)
         require(found <= limits.DEGREE, "the networks grow too fast")
         return int(found)
 
@@ -117,8 +119,7 @@ class Periodicity(Step):
 
     output: int
     direction: Point
-    asymptotes: tuple[tuple[fmpq, fmpq], tuple[fmpq, fmpq]]
-    """The slope and the intercept, at the left end and at the right."""
+    asymptotes: Asymptotes
     start: fmpq
     period: Term
     high: fmpq
@@ -130,17 +131,12 @@ class Periodicity(Step):
         s, period = family.activation, number(self.period)
         require(not period.free and self.start <= min(self.high, self.low), "no period")
         inside, f = _along(task, [v * X for v in self.direction], self.output)
-        gaps = [
-            make("limit", (s - a * X - b, ZERO), ("x", end))
-            for (a, b), end in zip(self.asymptotes, ("-inf", "inf"), strict=True)
-        ]
         swing = apply(f, num(self.high)) - apply(f, num(self.low))
+        is_wide = compare(swing, ">", 2 * max_norm_tolerance(task))
         repeats = compare(apply(f, X + period), "==", f)
         facts = [
-            *(never(unless(compare(gap, "==", 0))) for gap in gaps),
-            never(
-                unless(compare(period, ">", 0), compare(swing, ">", 2 * max_norm_tolerance(task)))
-            ),
+            *approaching(s, self.asymptotes),
+            never(unless(compare(period, ">", 0), is_wide)),
             never(compare(X, ">=", self.start), unless(inside, repeats)),
         ]
         if family.stack or len(family.widths) > 1:
@@ -187,10 +183,8 @@ class Nonsmoothness(Step):
 
     def reduce(self, goal: Goal) -> Subgoals:
         family, task = denied_possibility(goal)
-        require(
-            max_norm_tolerance(task) is task.within is ZERO and is_smooth(family.activation),
-            "not exact",
-        )
+        require(max_norm_tolerance(task) is task.within is ZERO, "not exact")
+        require(is_smooth(family.activation), "the activation is not smooth")
         require(self.reach > 0 and 0 < self.order <= limits.DERIVATIVE, "no such derivative")
         inside, f = _along(task, [X], self.output)
         around = between(self.at - self.reach, X, self.at + self.reach)

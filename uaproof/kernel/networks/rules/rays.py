@@ -90,10 +90,8 @@ class MaximumPrinciple(Step):
             inside, outside = expect(self.values, tuple)
             apart = is_true(num(way * (inside - outside)), ">", 2 * max_norm_tolerance(task))
             require(apart, "the values are too close")
-            near, far = (
-                compare(way * (target - inside), ">=", 0),
-                compare(way * (target - outside), "<=", 0),
-            )
+            near = compare(way * (target - inside), ">=", 0)
+            far = compare(way * (target - outside), "<=", 0)
         spare = len(task.inputs) - (widths[0] or len(task.inputs) + 1)
         is_plain = not family.skip and (len(family.widths) == 1 or self._is_open(possible))
         require(spare > 0 or (spare == 0 and is_plain), "the layers are wide enough")
@@ -103,35 +101,31 @@ class MaximumPrinciple(Step):
         require(self.core <= self.low < self.high, "the levels are out of order")
         require(is_true(substitute(gauge, task.named(self.centre)), "<", num(self.core)), "no core")
         below = compare(gauge, "<", self.high)
-        return [
+        is_beyond = any_of(compare(call("abs", var(n)), ">", self.reach) for n in task.inputs)
+        goals: list[Goal] = [
             never(compare(gauge, "<", self.core), unless(task.domain, near)),
             never(compare(gauge, ">", self.low), below, unless(task.domain, far)),
-            never(
-                below, any_of(compare(call("abs", var(n)), ">", self.reach) for n in task.inputs)
-            ),
-            *([] if spare else [monotonicity(family.activation, rising=self.rising)]),
+            never(below, is_beyond),
         ]
+        if not spare:
+            goals.append(monotonicity(family.activation, rising=self.rising))
+        return goals
 
     def _is_open(self, possible: Possible) -> bool:
         """Whether the argument for several layers applies, given a monotone activation."""
         task, s = possible.task, possible.family.activation
-        is_narrow = all(
-            w is not None and w <= len(task.inputs) for w in layer_widths(possible.family)
-        )
+        widths = layer_widths(possible.family)
+        is_narrow = all(w is not None and w <= len(task.inputs) for w in widths)
         is_strict = not task.classifies or task.edges or task.tie == int(not self.inner)
-        return (
-            is_narrow
-            and _is_continuous(s)
-            and (is_strict or is_smooth(s) or s is call("relu", var("x")))
-        )
+        excludes_ties = is_strict or is_smooth(s) or s is call("relu", var("x"))
+        return is_narrow and _is_continuous(s) and excludes_ties
 
 
 def layer_widths(family: Family) -> list[int | None]:
     """The widths that the family has, in order, however often it repeats them."""
     sizes = family.layers.widths
-    require(
-        all(w is None or (w.op == "num" and w.data >= 1) for w in sizes), "a width is no number"
-    )
+    are_numbers = all(w is None or (w.op == "num" and w.data >= 1) for w in sizes)
+    require(are_numbers, "a width is no number")
     require(family.layers.depth in (None, ONE), "the depth may be 0")
     return [None if w is None else int(w.data.floor()) for w in sizes]
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from flint import fmpq
 
-from uaproof.kernel.analysis.regularity import between, poles, unless
+from uaproof.kernel.analysis.regularity import between, poles
 from uaproof.kernel.claims.networks import Net
 from uaproof.kernel.claims.options import VALUES
 from uaproof.kernel.claims.propositions import All, Matches, Possible
@@ -22,9 +22,9 @@ from uaproof.kernel.core.terms import (
     combination,
     compare,
     if_,
-    make,
     var,
 )
+from uaproof.kernel.networks.activations import Asymptotes, approaching
 from uaproof.kernel.networks.hypotheses import bounded, require_free, require_slack
 
 
@@ -45,8 +45,7 @@ class Rescaling(Step):
     covers = ("skip", "output_bias", "norm", *VALUES)
 
     units: tuple[tuple[fmpq, fmpq, fmpq], ...]
-    asymptotes: tuple[tuple[fmpq, fmpq], tuple[fmpq, fmpq]]
-    """The slope and the intercept, at the left end and at the right."""
+    asymptotes: Asymptotes
     network: Net
     gap: fmpq
     """For an average, 1/gap bounds the domain."""
@@ -58,10 +57,10 @@ class Rescaling(Step):
         require_slack(task)
         require(not task.classifies and self.gap > 0, "not about values")
         net = member(self.limits(family), task.inputs, task.outputs, self.network)
-        facts = [never(poles(family.activation))]
-        for (a, b), end in zip(self.asymptotes, ("-inf", "inf"), strict=True):
-            rest = make("limit", (self.combined(family) - a * X - b, ZERO), ("x", end))
-            facts.append(never(unless(compare(rest, "==", 0))))
+        facts = [
+            never(poles(family.activation)),
+            *approaching(self.combined(family), self.asymptotes),
+        ]
         if self.is_step:
             require(len(family.widths) == 1, "a later layer may be at its jump")
             inputs = list(map(var, task.inputs))

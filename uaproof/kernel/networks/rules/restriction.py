@@ -8,9 +8,9 @@ from flint import fmpq
 from uaproof.kernel.claims.finite import Point, is_finite
 from uaproof.kernel.claims.instances import entry_name
 from uaproof.kernel.claims.options import FREE_UNITS, VALUES
-from uaproof.kernel.claims.propositions import Not, Possible, Proposition, premises, terms_in
+from uaproof.kernel.claims.propositions import Not, Possible, Proposition, premises
 from uaproof.kernel.claims.tasks import Family
-from uaproof.kernel.claims.universal import Universal, has_logic, is_vector
+from uaproof.kernel.claims.universal import Universal, is_vector
 from uaproof.kernel.core import limits
 from uaproof.kernel.core.logic import function
 from uaproof.kernel.core.steps import Goal, Step, Subgoals, condition, denied, number, require
@@ -30,7 +30,7 @@ from uaproof.kernel.core.terms import (
     var,
 )
 from uaproof.kernel.networks.hypotheses import denied_possibility, max_norm_tolerance, target_at
-from uaproof.kernel.networks.rules.general import GeneralRule, outer_names
+from uaproof.kernel.networks.rules.general import GeneralRule, outer_names, stands_alone
 from uaproof.kernel.networks.rules.general.density import grid_size
 
 
@@ -77,30 +77,22 @@ class FewerInputs(GeneralRule):
         names = tuple(entry_name(name, [k]) for k in range(1, self.kept + 1))
         require(outer_names(claim).isdisjoint(names), "an entry has the name of something else")
         require((condition(self.domain).free | self.target.free) <= {*names}, "other variables")
-        (condition if task.classifies else number)(self.target)
         if task.classifies:
-            is_pointwise = (
-                grid_size(claim) and is_finite(self.domain, names) and task.within is ZERO
-            )
-            require(is_pointwise, "not every point counts")
+            are_finite = grid_size(claim) and is_finite(self.domain, names)
+            require(are_finite and task.within is ZERO, "not every point counts")
         index = var(fresh("i", *map(var, names)))
         entries = (
             if_(compare(index, "==", k), var(n) - self.rest, 0) for k, n in enumerate(names, 1)
         )
         point = {name: function((index.data,), total([num(self.rest), *entries]))}
         there = substitute(wanted, point)
-        agree = (
-            negation(make("xor", (there, self.target)))
-            if task.classifies
-            else compare(there, "==", self.target)
-        )
+        if task.classifies:
+            agree = negation(make("xor", (there, condition(self.target))))
+        else:
+            agree = compare(there, "==", number(self.target))
         yield compare(length, ">=", self.kept)
         yield claim.always(all_of([substitute(task.domain, point), agree]), self.domain)
-        smaller = Not(
-            Possible(family, replace(task, inputs=names, target=(self.target,), domain=self.domain))
-        )
-        used = {t.data for t in terms_in(smaller) if t.op == "var"}
-        require(
-            not has_logic(smaller) and used.isdisjoint(outer_names(claim)), "the family has sizes"
-        )
+        restricted = replace(task, inputs=names, target=(self.target,), domain=self.domain)
+        smaller = Not(Possible(family, restricted))
+        require(stands_alone(smaller, claim), "the family has sizes")
         yield from [*(premise for premise, _ in premises(smaller)), smaller]

@@ -95,23 +95,34 @@ class Simulate(Step):
             needed[-1] = needed[-1] and needed[-1] + 1
         if not needed and (ours.skip or not widths):
             return []
-        skipped, outputs = (
-            bool(needed) and other.skip and not ours.skip,
-            claim.output_count or num(claim.outputs),
-        )
-        extra, fewest = len(widths) - len(needed), call("min", outputs, inputs)
-        if extra or skipped:
-            require(not self.repeats or (needed and not skipped), "the wire must carry any value")
-            carried = ours.activation if self.repeats else X
-            units = yield from self._copy(self.wire, carried, carried, claim)
-            require(units and extra >= 0, "the layers do not correspond")
-            count = needed[-1] if self.repeats else outputs if needed else fewest
-            needed = [need and need + int(skipped) * units * fewest for need in needed]
-            needed += [count and count * units] * extra
+        needed = yield from self._with_wires(claim, inputs, needed, len(widths))
         for width, need in zip(widths, needed, strict=True):
             require(need or not width, "too few units")
-            facts += [compare(need, "<=", width)] if need and width else []
+            if need and width:
+                facts.append(compare(need, "<=", width))
         return facts
+
+    def _with_wires(
+        self, claim: Contains, inputs: Term, needed: list[Term | None], layers: int
+    ) -> Generator[tuple[Goal, Step], None, list[Term | None]]:
+        """Prove the wire if one is needed, and give the widths that our layers then need."""
+        lacks_skip = bool(needed) and claim.other.skip and not claim.family.skip
+        spare_layers = layers - len(needed)
+        if not spare_layers and not lacks_skip:
+            return needed
+        require(not self.repeats or (needed and not lacks_skip), "the wire must carry any value")
+        carried = claim.family.activation if self.repeats else X
+        units = yield from self._copy(self.wire, carried, carried, claim)
+        require(units and spare_layers >= 0, "the layers do not correspond")
+        outputs = claim.output_count or num(claim.outputs)
+        rank = call("min", outputs, inputs)
+        wires: Term | None = outputs if needed else rank
+        if self.repeats:
+            wires = needed[-1]
+        beside = int(lacks_skip) * units * rank
+        return [need and need + beside for need in needed] + [
+            wires and wires * units
+        ] * spare_layers
 
     @staticmethod
     def _copy(

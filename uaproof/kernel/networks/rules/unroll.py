@@ -10,12 +10,10 @@ from flint import fmpq
 from uaproof.kernel.claims.options import FREE_UNITS, TASK
 from uaproof.kernel.claims.propositions import Possible
 from uaproof.kernel.claims.tasks import Family, Task
-from uaproof.kernel.core.normal import is_true
-from uaproof.kernel.core.steps import Goal, Step, Subgoals, denied, expect, never, require
+from uaproof.kernel.core.steps import Goal, Step, Subgoals, denied, never, require
 from uaproof.kernel.core.terms import (
     ONE,
     TRUE,
-    ZERO,
     Term,
     all_of,
     apply,
@@ -24,6 +22,7 @@ from uaproof.kernel.core.terms import (
     total,
 )
 from uaproof.kernel.networks.activations import STEP, breaks, from_breaks, is_flat, monotonicity
+from uaproof.kernel.networks.hypotheses import side_of_level
 from uaproof.kernel.networks.probes import Probe, Site, ordinary_sites, right_or_near
 from uaproof.kernel.networks.unrolling import dot, unroll
 
@@ -160,8 +159,8 @@ class MonotoneChain(Step):
         possible = denied(goal, Possible)
         family, task = possible.family, possible.task
         require(set(family.widths) == {1} and not family.skip, "not a chain of single units")
-        if task.within == "any" and not task.classifies:
-            task = replace(task, within=ZERO)  # Some tolerance is below each gap.
+        if not task.classifies:
+            task = task.tightest  # Some tolerance is below each gap.
         sites = ordinary_sites(Possible(family, task), self.probes)
         lone = Scaled(Possible(Family(), task))
         rows = [lone.demand((), s) if task.classifies else self._side(lone, s) for s in sites]
@@ -169,9 +168,8 @@ class MonotoneChain(Step):
         yield never(*rows), self.lone
 
     def _side(self, lone: Scaled, site: Site) -> Term:
-        task, gap = lone.task, site.wanted[0] - expect(self.level, fmpq)
-        room = task.tolerance
-        is_above = is_true(gap, ">", room)
-        require(is_above or is_true(-gap, ">", room), "a target is too near the level", gap)
+        task = lone.task
+        side = side_of_level(task, site.wanted[0], self.level)
+        require(side, "a target is too near the level", site.wanted[0])
         [z, *_] = lone.outputs((), [site.point[name] for name in task.inputs])
-        return compare(z, ">" if is_above else "<", 0)
+        return compare(z, ">" if side > 0 else "<", 0)

@@ -13,7 +13,7 @@ from uaproof.kernel.core.functions import RIGID
 from uaproof.kernel.core.normal import is_true
 from uaproof.kernel.core.state import State
 from uaproof.kernel.core.steps import Step
-from uaproof.kernel.core.terms import FALSE, TRUE, ZERO, Term, compare, negation, num, subterms
+from uaproof.kernel.core.terms import FALSE, TRUE, Term, compare, negation, num, subterms
 from uaproof.kernel.geometry.polyhedra import Plane, plane_of
 from uaproof.kernel.geometry.rules.edges import Area, Polygon, area, wrong_cells, wrong_points
 from uaproof.search.budget import Answer, Budget, give_up
@@ -28,7 +28,7 @@ def measure(goal: Matches, budget: Budget) -> Answer | None:
     task = goal.task
     if len(task.inputs) != 2:
         return None
-    allowed = ZERO if task.within == "any" else task.tolerance
+    allowed = task.least_tolerance
     with suppress(Rejected):
         size = area(wrong_cells(goal, flatly=False))
         return Answer(size is not None and is_true(num(size), "<=", allowed), Area())

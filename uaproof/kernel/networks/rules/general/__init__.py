@@ -6,11 +6,12 @@ No tactic can stand in for them, since the logic has no term for a network of an
 from collections.abc import Iterable
 
 from uaproof.kernel.analysis.regularity import unfolded
-from uaproof.kernel.claims.propositions import All, Count, Exists, Not, Proposition, setting
+from uaproof.kernel.claims.propositions import All, Exists, Not, Proposition, setting, terms_in
 from uaproof.kernel.claims.tasks import Stack, Task
 from uaproof.kernel.claims.universal import (
     Universal,
     as_universal,
+    has_logic,
     is_vector,
     least_values,
     least_whole,
@@ -26,7 +27,6 @@ from uaproof.kernel.core.terms import (
     ONE,
     POS,
     TRUE,
-    ZERO,
     Term,
     all_of,
     call,
@@ -85,6 +85,12 @@ def outer_names(claim: Universal) -> frozenset[str]:
     return frozenset((*(size.name for size in claim.sizes), *claim.parameters, *claim.functions))
 
 
+def stands_alone(proposition: Proposition, claim: Universal) -> bool:
+    """Whether a proposition has no term of the logic, and none of the claim's outer names."""
+    names = {t.data for t in terms_in(proposition) if t.op == "var"}
+    return not has_logic(proposition) and names.isdisjoint(outer_names(claim))
+
+
 def in_names(hint: Term, claim: Universal, *others: str) -> Term:
     """A number in the claim's sizes, parameters and functions, and in `others`."""
     require(hint.free <= outer_names(claim).union(others), "a hint has other variables", hint)
@@ -99,11 +105,6 @@ def new_variable(stem: str, claim: Universal) -> Term:
 
 def is_counting(t: Term, least: int = 1) -> list[Term]:
     return [is_whole(t), compare(t, ">=", least)]
-
-
-def is_allowed(count: Count, least: Term, most: Term) -> list[Term]:
-    """That a number from `least` to `most` is within the bounds of a count."""
-    return [compare(a, "<=", b) for a, b in ((count.low, least), (most, count.high)) if a and b]
 
 
 def has_units(stack: Stack) -> list[Term]:
@@ -129,11 +130,6 @@ def one_function(task: Task) -> Term:
     require(len(task.formulas) == 1 and not task.classifies, "not one function")
     require(not is_vector(task.formulas[0]), "the target is a vector")
     return unfolded(task.formulas[0])
-
-
-def largest_error(task: Task) -> Term:
-    """An error that some network must come as near to as one likes."""
-    return ZERO if task.within == "any" else task.tolerance
 
 
 def dimension(claim: Universal) -> Term:

@@ -81,11 +81,11 @@ def _stacked(
     turns, spare = divmod(len(needed), len(stack.widths))
     if wires is None:
         require(turns and not spare, "it has another number of layers")
-        yield from [compare(stack.depth, "==", turns)] if stack.depth else []
+        if stack.depth:
+            yield compare(stack.depth, "==", turns)
     else:
-        yield from (
-            [compare(len(needed), "<=", stack.depth * len(stack.widths))] if stack.depth else []
-        )
+        if stack.depth:
+            yield compare(len(needed), "<=", stack.depth * len(stack.widths))
         later = stack.widths[len(needed) :] if stack.depth is ONE else stack.widths
         yield from (compare(wires, "<=", width) for width in later if width)
     for level, need in enumerate(needed):
@@ -110,7 +110,8 @@ def _iterated(
         if stack.depth or not wires:
             require(indices.isdisjoint(depth.free), "the depth has an index")
             yield node.each(compare(turns, "<=" if wires else "==", depth))
-    yield from [] if wires else [compare(depth, ">=", ONE)]
+    if not wires:
+        yield compare(depth, ">=", ONE)
     if width := stack.widths[0]:
         yield compare(total([*chains.values(), wires or ZERO]), "<=", width)
 
@@ -149,5 +150,4 @@ def matching(claim: Universal, outputs: tuple[Term, ...]) -> Universal:
     """That these outputs match the claim's task. An exact match serves every tolerance."""
     task = expect(claim.body, Possible).task
     require(len(outputs) == task.outputs, "another number of outputs")
-    exact = replace(task, within=ZERO) if task.within == "any" else task
-    return replace(claim, body=Matches(outputs, exact))
+    return replace(claim, body=Matches(outputs, task.tightest))

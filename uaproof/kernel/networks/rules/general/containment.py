@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from uaproof.errors import Rejected
+from uaproof.kernel.analysis.regularity import between
 from uaproof.kernel.claims.layered import is_affine
 from uaproof.kernel.claims.options import FAMILY, FREE_UNITS, TASK
 from uaproof.kernel.claims.propositions import (
@@ -15,10 +16,9 @@ from uaproof.kernel.claims.propositions import (
     Possible,
     Proposition,
     opposite_of,
-    terms_in,
 )
 from uaproof.kernel.claims.tasks import Family, Stack, Task
-from uaproof.kernel.claims.universal import Universal, entrywise, has_logic, is_vector
+from uaproof.kernel.claims.universal import Universal, entrywise, is_vector
 from uaproof.kernel.core import limits
 from uaproof.kernel.core.functions import defined
 from uaproof.kernel.core.normal import normal
@@ -35,7 +35,6 @@ from uaproof.kernel.core.terms import (
     TRUE,
     Term,
     X,
-    all_of,
     apply,
     call,
     compare,
@@ -48,7 +47,7 @@ from uaproof.kernel.networks.rules.general import (
     entry_count,
     in_names,
     most_pieces,
-    outer_names,
+    stands_alone,
 )
 
 
@@ -77,9 +76,7 @@ class OneDepth(Step):
             case Not(HoldsForAll() as claim):
                 return Not(replace(claim, family=self._at_depth(claim.family)))
             case Not(Dense(activation, _, _, True)):
-                return Not(
-                    Dense(activation, ("x",), all_of([compare(-1, "<=", X), compare(X, "<=", 1)]))
-                )
+                return Not(Dense(activation, ("x",), between(-1, X, 1, "<=")))
         raise Rejected("the claim needs every depth")
 
     def _at_depth(self, family: Family) -> Family:
@@ -155,10 +152,7 @@ class Subfamily(GeneralRule):
         larger, smaller = (ours, other) if asserted else (other, ours)
         yield claim.about(Contains(larger, smaller, task.inputs, task.outputs))
         same: Proposition = Possible(other, task) if asserted else Not(Possible(other, task))
-        names = {t.data for t in terms_in(same) if t.op == "var"}
-        is_ordinary = (
-            not claim.shapes and not has_logic(same) and names.isdisjoint(outer_names(claim))
-        )
+        is_ordinary = not claim.shapes and stands_alone(same, claim)
         yield same if is_ordinary else replace(claim, body=same)
 
 
@@ -185,9 +179,11 @@ def generators(claim: Contains) -> All:
     require(not other.widths, "the other units are not fixed")
     units = [apply(other.activation, unit) for unit in other.hidden or ()]
     require(all(normal(defined(unit)) is TRUE for unit in units), "a unit may be undefined")
-    units += map(var, claim.inputs) if other.skip or other.hidden is None else []
-    targets = [*units, *([] if other.nonnegative else [-unit for unit in units])]
-    targets += [ONE, -ONE] * other.has_output_bias
+    if other.skip or other.hidden is None:
+        units += map(var, claim.inputs)
+    targets = units if other.nonnegative else [*units, *(-unit for unit in units)]
+    if other.has_output_bias:
+        targets += [ONE, -ONE]
     return All(
         tuple(Possible(ours, Task(claim.inputs, (t,), False)) for t in dict.fromkeys(targets))
     )

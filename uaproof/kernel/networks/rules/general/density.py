@@ -51,7 +51,6 @@ from uaproof.kernel.networks.rules.general import (
     dimension,
     entry_count,
     in_names,
-    is_allowed,
     new_variable,
     under_hypotheses,
 )
@@ -87,18 +86,20 @@ class Universality(GeneralRule):
     def hypotheses(self, claim: Universal) -> Iterator[Term | Proposition]:
         body = claim.body
         if isinstance(body, Dense):
-            yield from [] if body.every_domain else self._compact(claim)
+            if not body.every_domain:
+                yield from self._compact(claim)
             yield from self.no_polynomial(body.activation, claim)
             return
-        about = (
-            expect(body.subject, Labellings) if isinstance(body, Count) else expect(body, Possible)
-        )
-        family = about.family
+        if isinstance(body, Count):
+            family = expect(body.subject, Labellings).family
+        else:
+            family = expect(body, Possible).family
         stack = family.layers
         require(stack.widths, "there is no hidden layer")
         points, is_wide = grid_size(claim), not any(stack.widths)
         if isinstance(body, Possible) and points is None:
-            yield from [] if is_wide else _is_deep_enough(body, claim)
+            if not is_wide:
+                yield from _is_deep_enough(body, claim)
             yield from self._approaches(claim, body.task)
         else:
             points = expect(points, Term)
@@ -159,7 +160,8 @@ class Universality(GeneralRule):
 
     def _approaches(self, claim: Universal, task: Task) -> Iterator[Term | Proposition]:
         require(task.formulas and not task.classifies and task.norm == "max", "not a largest error")
-        yield from [] if task.within == "any" else [compare(task.tolerance, ">", 0)]
+        if task.within != "any":
+            yield compare(task.tolerance, ">", 0)
         yield from self._compact(claim)
         for target in task.formulas:
             yield claim.always(entrywise(defined, target), task.domain)
@@ -186,38 +188,46 @@ def _on_grid(claim: Universal, points: Term) -> Iterator[Term | Proposition]:
     body = claim.body
     if isinstance(body, Count):
         labellings = call("pow", 2, points)
-        yield from is_allowed(body, labellings, labellings)
+        yield from body.allowing(labellings, labellings)
         return
     task = expect(body, Possible).task
     require(task.formulas and (task.within is ZERO or not task.classifies), "not a plain target")
-    yield from [] if task.within == "any" else [compare(task.tolerance, ">=", 0)]
+    yield compare(task.least_tolerance, ">=", 0)
     yield claim.always(all_of(entrywise(defined, t) for t in task.formulas), task.domain)
 
 
 def grid_size(claim: Universal) -> Term | None:
     """The number of points of a range of whole numbers, or of a power of a listed set."""
-    (names, domain, _), shapes = setting(claim.body), dict(claim.shapes)
-    if (
-        len(names) == 1
-        and not shapes.get(names[0])
-        and domain.op == "and"
-        and len(domain.args) == 3
-        and all(t.op == "cmp" for t in domain.args)
-    ):
-        low, high = domain.args[1].args[0], domain.args[2].args[-1]
-        least = least_whole(high - low + 1, least_values(claim.sizes))
-        is_range = (
-            low.op == "num" and low.data.q == 1 and domain is within(low, var(names[0]), high)
-        )
-        return high - low + 1 if is_range and least and least > 0 else None
-    if len(names) != 1 or len(shape := shapes.get(names[0], ())) != 1 or domain.op != "forall":
+    names, domain, _ = setting(claim.body)
+    if len(names) != 1:
+        return None
+    shape = dict(claim.shapes).get(names[0], ())
+    if not shape:
+        return _range_size(claim, names[0], domain)
+    return _power_size(claim, names[0], shape[0], domain) if len(shape) == 1 else None
+
+
+def _range_size(claim: Universal, name: str, domain: Term) -> Term | None:
+    """For the whole numbers from a numeral on, if there plainly are some."""
+    if domain.op != "and" or [test.op for test in domain.args] != ["cmp"] * 3:
+        return None
+    low, high = domain.args[1].args[0], domain.args[2].args[-1]
+    if low.op != "num" or low.data.q != 1 or domain is not within(low, var(name), high):
+        return None
+    least = least_whole(high - low + 1, least_values(claim.sizes))
+    return high - low + 1 if least is not None and least > 0 else None
+
+
+def _power_size(claim: Universal, name: str, length: Term, domain: Term) -> Term | None:
+    """For the vectors of which each entry is one of some numerals."""
+    if domain.op != "forall" or domain.args[1:] != (ONE, length):
         return None
     index = new_variable("i", claim)
-    choices = test.args if (test := at(domain, index)).op == "or" else (test,)
+    test = at(domain, index)
+    choices = test.args if test.op == "or" else (test,)
     values = {choice.args[-1] for choice in choices if choice.op == "cmp"}
-    listed = {compare(applied(names[0], index), "==", v) for v in values if v.op == "num"}
-    is_grid = domain.args[1:] == (ONE, shape[0]) and set(choices) == listed
-    return call("pow", len(values), shape[0]) if is_grid else None
+    listed = {compare(applied(name, index), "==", v) for v in values if v.op == "num"}
+    return call("pow", len(values), length) if set(choices) == listed else None
 
 
 def _require_closed(condition: Term, inputs: frozenset[str]) -> None:

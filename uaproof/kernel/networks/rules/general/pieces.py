@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
-from math import comb, factorial
+from math import factorial
 
 from flint import fmpq
 
-from uaproof.kernel.analysis.regularity import between, powers
+from uaproof.kernel.analysis.regularity import between, finite_difference, powers
 from uaproof.kernel.cited import CITED
 from uaproof.kernel.claims.layered import Layering, is_affine
 from uaproof.kernel.claims.options import FREE_UNITS, TASK
@@ -39,7 +39,6 @@ from uaproof.kernel.core.terms import (
     X,
     apply,
     call,
-    combination,
     compare,
     fresh,
     num,
@@ -54,9 +53,7 @@ from uaproof.kernel.networks.rules.general import (
     entry_count,
     has_units,
     in_names,
-    is_allowed,
     is_counting,
-    largest_error,
     most_pieces,
     new_variable,
     on_diagonal,
@@ -96,16 +93,13 @@ class FewPieces(GeneralRule):
         k, count = new_variable("k", claim), spline_pieces(stack, self.spline)
         start, spacing = (apply(in_names(t, claim, "x"), k) for t in (self.start, self.spacing))
         points = [start + j * spacing for j in range(self.order + 1)]
-        difference = combination(
-            (on_diagonal(one_function(task), claim, p), (-1) ** j * comb(self.order, j))
-            for j, p in enumerate(points)
-        )
+        difference = finite_difference([on_diagonal(one_function(task), claim, p) for p in points])
         may_touch = kink_count(family.activation) is not None
         facts = [
             compare(points[-1], "<=" if may_touch else "<", apply(self.start, k + 1)),
             compare(spacing, ">", 0),
             *(on_diagonal(task.domain, claim, point) for point in points),
-            compare(call("abs", difference), ">", 2**self.order * largest_error(task)),
+            compare(call("abs", difference), ">", 2**self.order * task.least_tolerance),
         ]
         yield defined(count)
         yield from (claim.always(fact, *within(ONE, k, count).args) for fact in facts)
@@ -133,7 +127,8 @@ class WidthBounds(GeneralRule):
             stack = None if width is ZERO else Stack((width,))
             return Possible(replace(subject.family, widths=(), stack=stack), subject.task)
 
-        yield from is_counting(count.high, 0) if count.high else []
+        if count.high:
+            yield from is_counting(count.high, 0)
         yield replace(claim, body=possible(count.high))
         if count.low and count.low is not ZERO:
             yield from is_counting(count.low)
@@ -151,7 +146,7 @@ class CountFormula(GeneralRule):
 
     def hypotheses(self, claim: Universal) -> Iterator[Term | Proposition]:
         least, most, facts = self.bounds(claim)
-        yield from [*facts, *is_allowed(expect(claim.body, Count), least, most)]
+        yield from [*facts, *expect(claim.body, Count).allowing(least, most)]
 
     def bounds(self, claim: Universal) -> tuple[Term, Term, list[Term]]:
         """The least and the most that the number can be, and the conditions for that."""
@@ -247,11 +242,11 @@ class Sawtooth(GeneralRule):
         yield claim.always(domain, inside)
         if isinstance(claim.body, Count):
             yield claim.always(inside, domain)
-            yield from is_allowed(claim.body, number, number)
+            yield from claim.body.allowing(number, number)
         else:
             possible = denied(claim.body, Possible)
             kinks = expect(kink_count(possible.family.activation), int)
-            yield compare(2 * largest_error(possible.task), "<", corners[-1] - corners[0])
+            yield compare(2 * possible.task.least_tolerance, "<", corners[-1] - corners[0])
             yield compare(most_pieces(possible.family.layers, kinks), "<", number)
         ends = [corners[0], corners[-1]][:: 1 if self.rises_first else -1]
         for k, (a, b) in enumerate(pairwise(corners)):

@@ -39,7 +39,6 @@ from uaproof.kernel.networks.rules.general import (
     dimension,
     in_names,
     is_counting,
-    largest_error,
     new_variable,
     on_diagonal,
     on_segment,
@@ -124,7 +123,7 @@ class NoPolynomialTarget(GeneralRule):
     def hypotheses(self, claim: Universal) -> Iterator[Term | Proposition]:
         possible = denied(claim.body, Possible)
         family, task = possible.family, possible.task
-        require(largest_error(task) is ZERO, "there is a tolerance")
+        require(task.least_tolerance is ZERO, "there is a tolerance")
         if task.within == "any":
             require(family.layers.depth, "the depth is not limited")
             require(not self.spline or all(family.layers.widths), "a width is not limited")
@@ -154,12 +153,8 @@ def degree_at_most(formula: Term, most: Term) -> Term:
     if "x" in formula.free and formula.op == "bigsum":
         require("x" not in (formula.args[1] - formula.args[2]).free, "an end depends on x")
         index = var(fresh("j", formula, most, X))
-        return for_each(
-            index.data,
-            formula.args[1],
-            formula.args[2],
-            surely(degree_at_most(at(formula, index), most)),
-        )
+        each_term = surely(degree_at_most(at(formula, index), most))
+        return for_each(index.data, formula.args[1], formula.args[2], each_term)
     conditions: list[Term] = []
     return all_of([compare(degree_of(formula, conditions), "<=", most), *conditions])
 
