@@ -11,6 +11,7 @@ import pytest
 from support import truth
 
 from uaproof.certificates.names import STEPS
+from uaproof.kernel.rules import RULES, THEORIES
 
 ROOT = Path(__file__).parents[1]
 README = (ROOT / "README.md").read_text("utf-8")
@@ -46,6 +47,17 @@ def test_ci_runs_the_test_command():
 def test_each_rule_is_in_the_manual():
     rules = (ROOT / "docs/trust.md").read_text("utf-8").partition("## The rules")[2]
     assert set(re.findall(r"`([A-Z]\w+)`", rules)) == set(STEPS)
+
+
+def test_the_manual_names_the_module_of_each_rule():
+    text = (ROOT / "docs/trust.md").read_text("utf-8")
+    parts = dict(zip(THEORIES, text.partition("### The core")[2].split("\n### "), strict=False))
+    for name, place in RULES.items():
+        theory, _, *module, _ = place.removeprefix("uaproof.kernel.").split(".")
+        rows = [row.split("|") for row in parts[theory].splitlines() if row.startswith("|")]
+        assert [f"`{'/'.join(module)}`" in row[1] for row in rows if f"`{name}`" in row[2]] == [
+            True
+        ]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
