@@ -1,0 +1,119 @@
+"""Leshno's theorem in every dimension, and for activations that are known by their properties."""
+
+from collections.abc import Iterator
+
+from uaproof.kernel.claims.propositions import Count, Dense, Labellings, Possible
+from uaproof.kernel.claims.tasks import Family
+from uaproof.kernel.claims.universal import Universal, as_universal
+from uaproof.kernel.core.steps import expect
+from uaproof.kernel.core.terms import ONE, Term, call
+from uaproof.kernel.networks.rules.general.density import Universality, grid_size
+from uaproof.present.document import Block, Paragraph
+from uaproof.present.proofs import Node
+from uaproof.present.proofs.density import leshno
+from uaproof.present.proofs.general.theorem import register_theorem
+from uaproof.present.wording import Words
+
+
+def _reason(step: Universality, claim: Universal) -> Iterator[Words]:
+    why = "is locally bounded, and no polynomial"
+    if step.reason is None:
+        why = f"is continuous, {_property(step)} and is not constant, so it is no polynomial"
+    yield [
+        f"The activation {why}. So Leshno's theorem makes one hidden layer dense on every compact "
+        "set."
+    ]
+
+
+def _property(step: Universality) -> str:
+    """What the activation has, and no polynomial but a constant."""
+    if step.period is not None:
+        return "is periodic"
+    if step.bound is not None:
+        return "is bounded on a half-line"
+    return "is bounded or has a finite limit at infinity"
+
+
+def _proof(node: Node) -> Iterator[Block]:
+    step, claim = expect(node.step, Universality), as_universal(node.goal)
+    body = claim.body
+    activation = body.activation if isinstance(body, Dense) else _family(claim).activation
+    yield from leshno(activation, step.reason) if step.reason else _by_properties(step)
+    if isinstance(body, Dense):
+        compact = "The domain is closed and bounded, so it is compact. " * (not body.every_domain)
+        yield Paragraph(f"{compact}So the theorem applies.")
+    elif points := grid_size(claim):
+        yield from _on_a_grid(claim, points)
+    else:
+        yield Paragraph(
+            "The domain is closed and bounded, and the target is continuous on it. So the theorem "
+            "gives a network with one hidden layer that is as close to it as is asked."
+        )
+        yield from _in_depth(_family(claim))
+
+
+def _family(claim: Universal) -> Family:
+    if isinstance(claim.body, Count):
+        return expect(claim.body.subject, Labellings).family
+    return expect(claim.body, Possible).family
+
+
+def _by_properties(step: Universality) -> Iterator[Block]:
+    yield Paragraph(
+        "We use the theorem of Leshno, Lin, Pinkus and Schocken (1993). If an activation is "
+        "continuous and is not a polynomial, then networks with one hidden layer come as close as "
+        "we like to any continuous function on a compact set."
+    )
+    yield Paragraph(
+        f"By the hypotheses, the activation is continuous and {_property(step)}. A polynomial "
+        "with that property is a constant, since any other grows without bound in both "
+        "directions. But the hypotheses also say that the activation takes different values. So "
+        "it is no polynomial."
+    )
+
+
+def _on_a_grid(claim: Universal, points: Term) -> Iterator[Block]:
+    yield Paragraph(
+        "The domain has ",
+        points,
+        " points, so the functions on it form a vector space of that dimension. By the theorem, "
+        "the span of the units is dense in it. A subspace of finite dimension is closed, so that "
+        "span is the whole space.",
+    )
+    basis: Words = [points, " units"]
+    if _family(claim).has_output_bias:
+        basis = ["the constant 1 and ", points - 1, " units"]
+    yield Paragraph(
+        "Choose a basis of ", *basis, ". Their weighted sums are networks, and give every function."
+    )
+    if isinstance(claim.body, Count):
+        yield Paragraph(
+            "In particular, each point can be given the output 1 or -1 at will. So all ",
+            call("pow", 2, points),
+            " labellings occur.",
+        )
+    yield from _in_depth(_family(claim))
+
+
+def _in_depth(family: Family) -> Iterator[Block]:
+    """How the family does the work of one wide layer, if that takes more layers."""
+    layers = family.layers
+    if layers.depth is None and any(layers.widths):
+        yield Paragraph(
+            "Narrow layers compute that layer's units one at a time. Their other units carry the "
+            "inputs and the running sum. Those are bounded, so a bias makes them positive, and "
+            "then a ReLU passes them on unchanged."
+        )
+    elif len(layers.widths) > 1 or layers.depth not in (None, ONE):
+        yield Paragraph(
+            "By the same theorem, each earlier layer can pass the inputs on, as closely as is "
+            "needed. The last hidden layer then does that work."
+        )
+
+
+def _labellings(step: Universality, claim: Universal) -> Term | None:
+    points = grid_size(claim)
+    return points and call("pow", 2, points)
+
+
+register_theorem(Universality, _reason, then=_proof, count=_labellings, is_reason_told=False)
