@@ -55,9 +55,8 @@ def test_the_manual_names_the_module_of_each_rule():
     for name, place in RULES.items():
         theory, _, *module, _ = place.removeprefix("uaproof.kernel.").split(".")
         rows = [row.split("|") for row in parts[theory].splitlines() if row.startswith("|")]
-        assert [f"`{'/'.join(module)}`" in row[1] for row in rows if f"`{name}`" in row[2]] == [
-            True
-        ]
+        (modules,) = (row[1] for row in rows if f"`{name}`" in row[2])
+        assert f"`{'/'.join(module)}`" in modules, name
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

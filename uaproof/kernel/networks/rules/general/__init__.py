@@ -1,4 +1,4 @@
-"""Theorems about families at every size. docs/rules/sizes.md lists their hypotheses.
+"""Theorems about families at every size. Their pages are docs/rules/sizes.md and families.md.
 
 No tactic can stand in for them, since the logic has no term for a network of any width or depth.
 """
