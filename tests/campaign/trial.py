@@ -17,7 +17,7 @@ from uaproof.kernel.check import check
 from uaproof.present.statement import statement
 from uaproof.present.summary import summarise
 from uaproof.reading.claims import build
-from uaproof.run.jobs import _findings
+from uaproof.run.jobs.findings import findings
 from uaproof.search.budget import Budget
 from uaproof.search.prove import prove
 
@@ -148,7 +148,7 @@ class Trial:
                 self.fault("wrong", case, lie, saved.certificate)
                 return None
             if case.oracle and not theorem.truth:
-                self.evaluate(case, outcome, _findings(theorem))
+                self.evaluate(case, outcome, findings(theorem))
             self.theorems[index] = theorem
             if index == 0:
                 certificates.establish(saved)

@@ -13,7 +13,8 @@ from uaproof.kernel.claims.tasks import Family
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.terms import ZERO, X, call, num, var
 from uaproof.reading.claims import build
-from uaproof.reading.files.standalone import inline, to_json
+from uaproof.reading.files.saving import to_json
+from uaproof.reading.files.standalone import inline
 from uaproof.reading.formulas.meaning import parse
 from uaproof.reading.models import layers as models
 

@@ -7,8 +7,8 @@ import pytest
 
 from uaproof.errors import InvalidInput
 from uaproof.reading.claims import build
+from uaproof.reading.files.saving import to_json
 from uaproof.reading.files.sources import read_paths
-from uaproof.reading.files.standalone import to_json
 
 FILE = '''\
 title = "Gates"

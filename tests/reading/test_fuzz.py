@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from uaproof.errors import InvalidInput
 from uaproof.kernel.claims.propositions import terms_in
 from uaproof.reading.claims import build
+from uaproof.reading.files.saving import to_json
 from uaproof.reading.files.sources import read_paths
-from uaproof.reading.files.standalone import inline, to_json
+from uaproof.reading.files.standalone import inline
 from uaproof.reading.keys import ABOUT, FAMILY, KEYS
 
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=250)

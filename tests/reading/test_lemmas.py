@@ -4,8 +4,8 @@ import pickle
 import pytest
 
 import uaproof as ua
+from uaproof.reading.files.saving import to_json
 from uaproof.reading.files.sources import read_paths
-from uaproof.reading.files.standalone import to_json
 from uaproof.run.runner import entry_of
 
 

@@ -12,7 +12,7 @@ from uaproof.errors import InvalidInput, Rejected
 from uaproof.kernel.check import Theorem, check
 from uaproof.kernel.claims.propositions import Claim
 from uaproof.reading.claims import build
-from uaproof.reading.files.standalone import to_json
+from uaproof.reading.files.saving import to_json
 
 VERSION = 2
 LARGEST = 1 << 30

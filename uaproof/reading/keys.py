@@ -7,7 +7,6 @@ from typing import Any
 
 from uaproof.errors import InvalidInput
 from uaproof.reading.messages import inside, one_of, quote, suggestion
-from uaproof.reading.numbers import rational
 
 ABOUT = ("name", "says", "source", "expect", "timeout", "confirm")
 """Keys that are no part of what is claimed."""
@@ -119,11 +118,20 @@ def _exactly_one(keys: Mapping[str, Any], choices: tuple[str, ...], title: str) 
         raise InvalidInput(f"{title} needs exactly one of the keys {', '.join(choices)}")
 
 
+def _number(value: Any) -> Any:
+    """A setting's value. For a plain one, the caller of a worker need not load the kernel."""
+    if type(value) in (int, float):
+        return value
+    from uaproof.reading.numbers import rational
+
+    return rational(value)
+
+
 def tie(value: Any) -> int | None:
     """The value of `at_zero`."""
     if value is None:
         return None
-    if isinstance(value, bool) or (found := rational(value)) not in (0, 1):
+    if isinstance(value, bool) or (found := _number(value)) not in (0, 1):
         raise InvalidInput("it is 0 or 1")
     return int(found)
 
@@ -131,7 +139,7 @@ def tie(value: Any) -> int | None:
 def seconds_in(value: Any) -> float:
     """The value of `timeout`."""
     with suppress(InvalidInput):
-        if 0 < (found := rational(value)) < 10**7:
+        if 0 < (found := _number(value)) < 10**7:
             return float(found)
     raise InvalidInput("timeout: expected a number of seconds, above 0 and below 10 million")
 

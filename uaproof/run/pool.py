@@ -73,7 +73,7 @@ class Worker:
         _living.add(self)
 
     def call(self, job: str, *arguments: object, seconds: float) -> Any:
-        """Run a function of `uaproof.jobs`, which should end by itself within `seconds`.
+        """Run a job of `uaproof.run.jobs`, which should end by itself within `seconds`.
 
         Raises what it raises, or GaveUp if it overruns or its process dies.
         """

@@ -1,4 +1,4 @@
-"""The main loop of a worker process. `uaproof.pool` is the other end."""
+"""The main loop of a worker process. `uaproof.run.pool` is the other end."""
 
 import gc
 import os
@@ -7,6 +7,7 @@ import sys
 from typing import Any
 
 from uaproof.errors import GaveUp, UaproofError
+from uaproof.run import jobs
 
 
 def serve() -> None:
@@ -17,7 +18,7 @@ def serve() -> None:
     sys.setrecursionlimit(20_000)
     sys.set_int_max_str_digits(0)
     gc.set_threshold(50_000, 20, 20)  # a search makes many objects and few cycles
-    from uaproof.run import jobs  # loads while the caller prepares its first request
+    jobs.named("state")  # loads the reader while the caller prepares its first request
 
     def send(reply: object) -> None:
         replies.write(pickle.dumps(reply, pickle.HIGHEST_PROTOCOL))
@@ -31,14 +32,26 @@ def serve() -> None:
             return
         reply: tuple[Any, Exception | None]
         try:
-            reply = getattr(jobs, name)(*arguments), None
+            reply = jobs.named(name)(*arguments), None
         except MemoryError:
             reply = None, MemoryError()
         except UaproofError as error:
             reply = None, error
         except Exception as error:
-            reply = None, GaveUp(jobs.internal_error(error))
+            reply = None, GaveUp(_internal_error(error))
         send(reply)
+
+
+def _internal_error(error: Exception) -> str:
+    """The reason to give for a bug. With UAPROOF_DEBUG set, the traceback is seen as well."""
+    import traceback
+
+    traceback.print_exception(error)
+    last = traceback.extract_tb(error.__traceback__)[-1]
+    return (
+        f"uaproof failed, in {os.path.basename(last.filename)} at line {last.lineno} "
+        f"({type(error).__name__}: {str(error)[:200]}). UAPROOF_DEBUG=1 shows the traceback."
+    )
 
 
 def _confine(lifeline: int, megabytes: int) -> None:

@@ -1,4 +1,7 @@
-"""Keys that stand alone: with the files that they name inlined, and as JSON."""
+"""Keys that stand alone, with the files that they name inlined.
+
+This runs in the caller of a worker, so a claim of plain text must not load the kernel here.
+"""
 
 import os
 import re
@@ -9,10 +12,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from uaproof.errors import InvalidInput
-from uaproof.kernel.core.terms import Term
 from uaproof.reading.files import disk
 from uaproof.reading.formulas import names
-from uaproof.reading.keys import ABOUT, TABLES, flag, in_order
+from uaproof.reading.keys import ABOUT, TABLES, flag
 from uaproof.reading.messages import inside, only_keys, quote
 from uaproof.reading.models import compressed
 
@@ -110,22 +112,22 @@ def _used(
             if all(map(str.isdigit, indices)):
                 by_word[f"{names.look(stem)}["].append(key)
     prose = (*ABOUT, *TABLES, "kind", "of", "norm", "define", "vnnlib", "uses")
-    waiting = {word for key, value in keys.items() if key not in prose for word in _words(value)}
+    waiting = {word for key, value in keys.items() if key not in prose for word in words_in(value)}
     found: dict[str, Any] = {}
     while waiting:
         for key in (key for use in _uses(waiting.pop()) for key in by_word.pop(use, ())):
             if key not in found:
                 found[key] = resolve(definitions[key])
-                waiting |= set(_words(found[key]))
+                waiting |= set(words_in(found[key]))
     return {key: found[key] for key in definitions if key in found}
 
 
 def _is_model(value: Any) -> bool:
+    if isinstance(value, str | int | Decimal | Mapping | os.PathLike):
+        return isinstance(value, Mapping | os.PathLike)
     from uaproof.reading.models.layers import is_network
 
-    return not isinstance(value, str) and (
-        isinstance(value, Mapping | os.PathLike) or is_network(value)
-    )
+    return is_network(value)
 
 
 def _uses(word: str) -> Iterator[str]:
@@ -146,7 +148,7 @@ def _uses(word: str) -> Iterator[str]:
             yield from (f"{names.look(index)}_" for index in indices)
 
 
-def _words(value: Any) -> Iterator[str]:
+def words_in(value: Any) -> Iterator[str]:
     """The names in any formula within a value, and "w[" where w has an index."""
     if isinstance(value, str):
         yield from (words := names.words(value))
@@ -155,68 +157,12 @@ def _words(value: Any) -> Iterator[str]:
             yield letter + digits  # `build` refuses 2e1 beside a defined e1
     elif isinstance(value, Mapping):
         for part in value.values():
-            yield from _words(part)
+            yield from words_in(part)
     elif isinstance(value, list | tuple):
         for part in value:
             if not isinstance(part, int | float | Decimal):
-                yield from _words(part)
-    elif isinstance(value, Term) or hasattr(value, "free_symbols"):
+                yield from words_in(part)
+    elif hasattr(value, "free") or hasattr(value, "free_symbols"):  # our term, or sympy's
         from uaproof.reading.formulas.spelling import text_of
 
         yield from names.words(text_of(value))
-
-
-def to_json(keys: Mapping[str, Any]) -> dict[str, Any]:
-    """Keys that `build` accepts, as JSON from which it builds the same claim.
-
-    The order in which they were given leaves no trace, except under `define` and `for`.
-    """
-    from uaproof.reading.tables import cells  # it brings in the kernel
-
-    redefined = {
-        names.heading(name)[0] for key in ("define", "for") for name in keys.get(key) or ()
-    }
-    found: dict[str, Any] = {}
-    for key in in_order(keys):
-        value = keys[key]
-        if value is None or key == "uses":  # the evidence holds the proofs of the lemmas
-            continue
-        with inside(key):
-            if key in TABLES and not isinstance(value, str):
-                found[key] = cells.rows_json(value)
-            elif key in ("define", "for") and isinstance(value, Mapping):
-                found[key] = {name: _plain(part, redefined) for name, part in value.items()}
-            elif key in NAMES and isinstance(value, list | tuple):
-                found[key] = [getattr(name, "name", name) for name in value]
-            elif key in ("smooth", "functions"):
-                found[key] = getattr(value, "name", value)
-            else:
-                found[key] = _plain(value, redefined)
-    return found
-
-
-def _plain(value: Any, redefined: set[str]) -> Any:
-    """A value as JSON. A finished network says so if the claim has `redefined` a name in it."""
-    from uaproof.reading.formulas import spelling  # they bring in the grammar
-    from uaproof.reading.models import layers as models
-
-    if value is None or isinstance(value, str | bool):
-        return value
-    if net := models.held(value):
-        data = models.to_json(value, packs=True)
-        if not models.names_inputs(value):
-            data["inputs"] = len(net.inputs)
-        formulas = [spelling.activation_text(t) for t in net.formulas]
-        return data | {"built_in": True} if redefined & set(_words(formulas)) else data
-    if isinstance(value, Mapping):
-        return {
-            key: list(map(models.layer_as_written, value[key]))
-            if key == "layers"
-            else _plain(value[key], redefined)
-            for key in in_order(value)
-        }
-    if isinstance(value, list | tuple | range):
-        return [_plain(part, redefined) for part in value]
-    if isinstance(value, int) and abs(value) < 2**53:
-        return value
-    return spelling.text_of(value)
