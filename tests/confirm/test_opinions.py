@@ -1,6 +1,7 @@
 """The tools confirm what is true, contradict what is false, and say nothing past their reach."""
 
 import ast
+import time
 from types import SimpleNamespace
 
 import pytest
@@ -181,6 +182,25 @@ def test_a_slow_tool_is_stopped():
         while steps < 10**9:
             steps += 1
     assert 0 < steps < 10**9
+
+
+def test_the_time_limit_outlasts_a_finalizer():
+    def spin(seconds):
+        end = time.process_time() + seconds
+        while time.process_time() < end:
+            pass
+
+    class Slow:
+        def __del__(self):
+            spin(0.03)
+            reached.append("the finalizer's end")
+
+    reached = []
+    with time_limit(0.01):
+        Slow()
+        spin(5)
+        reached.append("the block's end")
+    assert reached == ["the finalizer's end"]
 
 
 def test_a_quantified_hypothesis_is_no_error():

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from time import monotonic
+from traceback import walk_stack
+from types import FrameType
 from typing import Any
 
 from uaproof.confirm import PATIENCE
@@ -16,6 +18,8 @@ from uaproof.confirm.questions import Answer, Argument, Part, Question, Unable
 _MODULES = {"z3": "uaproof.confirm.smt", "sympy": "uaproof.confirm.algebra"}
 _MOST_FINDINGS = 3
 """Clauses that are quoted for a claim with many instances."""
+_REPEAT = 0.005
+"""Seconds between alarms once the time is up: about one tick of the system's clock."""
 
 
 @dataclass(frozen=True)
@@ -43,11 +47,15 @@ class _OutOfTime(BaseException):
 def time_limit(seconds: float) -> Iterator[None]:
     """Leave the block after so much processor time, so that a busy machine confirms as much.
 
-    Code in C is not interrupted: the caller must kill that.
+    Code in C is not interrupted: the caller must kill that. Python drops an exception from a
+    finalizer, and z3 runs many, so the alarm skips those and repeats until the block is left.
     """
 
-    def stop(*_: object) -> None:
-        raise _OutOfTime
+    def stop(_: int, frame: FrameType | None) -> None:
+        is_leaving = isinstance(sys.exception(), _OutOfTime)
+        in_finalizer = any(f.f_code.co_name == "__del__" for f, _ in walk_stack(frame))
+        if not is_leaving and not in_finalizer:
+            raise _OutOfTime
 
     if sys.platform == "win32":
         yield
@@ -55,7 +63,7 @@ def time_limit(seconds: float) -> Iterator[None]:
     before = signal.signal(signal.SIGVTALRM, stop)
     with suppress(_OutOfTime):
         try:
-            signal.setitimer(signal.ITIMER_VIRTUAL, max(seconds, 0.001))
+            signal.setitimer(signal.ITIMER_VIRTUAL, max(seconds, _REPEAT), _REPEAT)
             yield
         finally:
             signal.setitimer(signal.ITIMER_VIRTUAL, 0)
