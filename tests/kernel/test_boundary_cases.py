@@ -16,8 +16,8 @@ from kernel.forging import (
 )
 
 from uaproof.errors import Rejected
+from uaproof.kernel.analysis.integrals import Integral
 from uaproof.kernel.analysis.rules.calculus import Expand
-from uaproof.kernel.analysis.rules.integrals import Integral
 from uaproof.kernel.claims.finite import finite_points
 from uaproof.kernel.claims.propositions import MostPieces
 from uaproof.kernel.claims.rules.definitions import Definition

@@ -14,7 +14,7 @@ from itertools import count, groupby
 
 from flint import fmpq
 
-from uaproof.kernel.analysis.rules.integrals import Integral
+from uaproof.kernel.analysis.integrals import Integral
 from uaproof.kernel.claims.graphs import Model
 from uaproof.kernel.core.ranges import flipped
 from uaproof.kernel.core.terms import (

@@ -1,12 +1,19 @@
-"""Small pieces of English, and numbers as people write them."""
+"""Small pieces of English, and numbers as people write them.
+
+The command line prints with these while a worker does the arithmetic, so flint is not loaded here.
+"""
+
+from __future__ import annotations
 
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from decimal import ROUND_HALF_EVEN, Context, Decimal
 from itertools import groupby
+from typing import TYPE_CHECKING
 
-from flint import fmpq, fmpz
+if TYPE_CHECKING:
+    from flint import fmpq, fmpz
 
 LONG_NUMBER = 80
 """Digits past which the middle of a number is left out."""
@@ -69,7 +76,7 @@ def runs(names: Sequence[str]) -> list[str]:
     return [name for g in groups for name in (g if len(g) < 6 else [g[0], g[1], "...", g[-1]])]
 
 
-def _digits(whole: fmpz) -> str:
+def _digits(whole: fmpz | int) -> str:
     text = str(whole)
     if len(text) <= LONG_NUMBER:
         return text
@@ -78,14 +85,14 @@ def _digits(whole: fmpz) -> str:
 
 def numeral(value: fmpq | int) -> str:
     """An exact number: a decimal where that is short and natural, and otherwise a fraction."""
-    value = fmpq(value)
-    if value < 0:
+    top, bottom = value.numerator, value.denominator
+    if top < 0:
         return "-" + numeral(-value)
-    fraction = _digits(value.p) + ("" if value.q == 1 else f"/{_digits(value.q)}")
-    places = value.q.bit_length()
-    if (value.q % 5 and value.p % 10**12) or not value or fmpz(10) ** places % value.q:
+    fraction = _digits(top) + ("" if bottom == 1 else f"/{_digits(bottom)}")
+    places = bottom.bit_length()
+    if (bottom % 5 and top % 10**12) or not top or 10**places % bottom:
         return fraction
-    scaled = str(value.p * fmpz(10) ** places // value.q)
+    scaled = str(top * 10**places // bottom)
     digits = scaled.rstrip("0")
     exponent = len(scaled) - len(digits) - places
     if len(digits) > LONG_NUMBER:

@@ -19,6 +19,7 @@ def serve() -> None:
     sys.set_int_max_str_digits(0)
     gc.set_threshold(50_000, 20, 20)  # a search makes many objects and few cycles
     jobs.named("state")  # loads the reader while the caller prepares its first request
+    gc.freeze()  # modules are never garbage, so spare the collector a look at them
 
     def send(reply: object) -> None:
         replies.write(pickle.dumps(reply, pickle.HIGHEST_PROTOCOL))

@@ -5,14 +5,9 @@ from kernel.forging import each, is_caught, left_open
 from support import assert_no_transplant
 
 from uaproof.errors import Rejected
+from uaproof.kernel.analysis.integrals import Integral
 from uaproof.kernel.analysis.rules.calculus import Expand, Squeeze
-from uaproof.kernel.analysis.rules.integrals import (
-    Comparison,
-    CutIntegral,
-    Integrable,
-    Integral,
-    Summand,
-)
+from uaproof.kernel.analysis.rules.integrals import Comparison, CutIntegral, Integrable, Summand
 from uaproof.kernel.core.functions import defined
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.steps import never

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 
+from uaproof.kernel.analysis.integrals import Integral
 from uaproof.kernel.analysis.regularity import between
-from uaproof.kernel.analysis.rules.integrals import Comparison, CutIntegral, Integrable, Integral
+from uaproof.kernel.analysis.rules.integrals import Comparison, CutIntegral, Integrable
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.steps import expect
 from uaproof.kernel.core.terms import NIL, POS, ZERO, Term, compare, has_sign, total, var

@@ -3,12 +3,15 @@
 from collections.abc import Mapping
 from typing import Any
 
-from uaproof.reading.files.standalone import NAMES, words_in
+from uaproof.reading.files.standalone import words_in
 from uaproof.reading.formulas import names, spelling
 from uaproof.reading.keys import TABLES, in_order
 from uaproof.reading.messages import inside
 from uaproof.reading.models import layers as models
 from uaproof.reading.tables import cells
+
+_NAMES = ("inputs", "smooth", "functions")
+"""Keys that hold names, for which sympy's symbols and functions may stand."""
 
 
 def to_json(keys: Mapping[str, Any]) -> dict[str, Any]:
@@ -29,7 +32,7 @@ def to_json(keys: Mapping[str, Any]) -> dict[str, Any]:
                 found[key] = cells.rows_json(value)
             elif key in ("define", "for") and isinstance(value, Mapping):
                 found[key] = {name: _plain(part, redefined) for name, part in value.items()}
-            elif key in NAMES and isinstance(value, list | tuple):
+            elif key in _NAMES and isinstance(value, list | tuple):
                 found[key] = [getattr(name, "name", name) for name in value]
             elif key in ("smooth", "functions"):
                 found[key] = getattr(value, "name", value)

@@ -31,8 +31,6 @@ class Named(NamedTuple):
 
 Loader = Callable[[Named], Any]
 
-NAMES = ("inputs", "smooth", "functions")
-"""Keys that hold names, for which sympy's symbols and functions may stand."""
 TABLE_FILES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".md", ".markdown", ".xlsx")
 
 

@@ -7,8 +7,8 @@ from functools import partial
 from importlib import import_module
 
 from uaproof.errors import GaveUp
+from uaproof.kernel.analysis.integrals import Integral
 from uaproof.kernel.analysis.rules.calculus import Rewrite, binders
-from uaproof.kernel.analysis.rules.integrals import Integral
 from uaproof.kernel.analysis.series import Unsettled
 from uaproof.kernel.core.functions import ANALYTIC
 from uaproof.kernel.core.state import State

@@ -4,7 +4,7 @@ from contextlib import suppress
 from math import isfinite
 
 from uaproof.errors import GaveUp
-from uaproof.kernel.analysis.rules.integrals import Integral
+from uaproof.kernel.analysis.integrals import Integral
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.terms import BINDERS, Term
 from uaproof.search.budget import Budget

@@ -6,8 +6,9 @@ from dataclasses import replace
 from functools import partial
 
 from uaproof.errors import GaveUp, Rejected
+from uaproof.kernel.analysis.integrals import Integral
 from uaproof.kernel.analysis.laws import is_zero, simplified
-from uaproof.kernel.analysis.rules.integrals import Comparison, CutIntegral, Integral, Summand
+from uaproof.kernel.analysis.rules.integrals import Comparison, CutIntegral, Summand
 from uaproof.kernel.analysis.series import Unsettled, sign
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.polynomials import factors, summands

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from uaproof.kernel.analysis.integrals import Integral
 from uaproof.kernel.analysis.rules.calculus import context
-from uaproof.kernel.analysis.rules.integrals import Comparison, Integral, Summand
+from uaproof.kernel.analysis.rules.integrals import Comparison, Summand
 from uaproof.kernel.core.derivatives import is_smooth
 from uaproof.kernel.core.functions import ANALYTIC, RIGID
 from uaproof.kernel.core.normal import normal

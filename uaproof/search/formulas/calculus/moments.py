@@ -4,7 +4,8 @@ from contextlib import suppress
 from itertools import combinations
 
 from uaproof.errors import GaveUp
-from uaproof.kernel.analysis.rules.integrals import Comparison, Integral, Summand
+from uaproof.kernel.analysis.integrals import Integral
+from uaproof.kernel.analysis.rules.integrals import Comparison, Summand
 from uaproof.kernel.core.derivatives import is_smooth
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.polynomials import factors

@@ -1,8 +1,8 @@
 """An integral within an integrand: take out its constant factors, and name what is left."""
 
 from uaproof.errors import GaveUp
+from uaproof.kernel.analysis.integrals import Integral
 from uaproof.kernel.analysis.rules.calculus import Rewrite, binders
-from uaproof.kernel.analysis.rules.integrals import Integral
 from uaproof.kernel.core.derivatives import is_smooth
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.state import State

@@ -4,8 +4,9 @@ from contextlib import suppress
 from dataclasses import replace
 
 from uaproof.errors import GaveUp, Rejected
+from uaproof.kernel.analysis.integrals import Integral
 from uaproof.kernel.analysis.rules.calculus import binders
-from uaproof.kernel.analysis.rules.integrals import Comparison, CutIntegral, Integrable, Integral
+from uaproof.kernel.analysis.rules.integrals import Comparison, CutIntegral, Integrable
 from uaproof.kernel.analysis.series import Unsettled
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.state import State

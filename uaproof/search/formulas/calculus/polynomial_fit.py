@@ -9,8 +9,8 @@ import numpy as np
 from flint import fmpq
 
 from uaproof.errors import GaveUp
+from uaproof.kernel.analysis.integrals import Integral
 from uaproof.kernel.analysis.rules.calculus import Integrate, Piece, oriented
-from uaproof.kernel.analysis.rules.integrals import Integral
 from uaproof.kernel.claims.networks import exact
 from uaproof.kernel.core import terms
 from uaproof.kernel.core.state import State

@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from uaproof.errors import GaveUp
+from uaproof.kernel.analysis.integrals import Integral
 from uaproof.kernel.analysis.rules.calculus import binders
-from uaproof.kernel.analysis.rules.integrals import Comparison, CutIntegral, Integral, Summand
+from uaproof.kernel.analysis.rules.integrals import Comparison, CutIntegral, Summand
 from uaproof.kernel.claims.networks import exact
 from uaproof.kernel.core.state import State
 from uaproof.kernel.core.steps import Step, expect
