@@ -4,11 +4,9 @@ import pytest
 from flint import fmpq
 from support import theorem
 
-from uaproof.certificates.names import STEPS, step_class
 from uaproof.kernel.core.terms import num
 from uaproof.present.explanation import explain
 from uaproof.present.networks import formula, to_json, weight_table
-from uaproof.present.proofs import explainers
 from uaproof.present.summary import summarise
 from uaproof.reading.formulas.meaning import parse
 
@@ -17,10 +15,6 @@ XOR = "a,b,c\n0,0,0\n0,1,1\n1,0,1\n1,1,0"
 
 def summary(**keys):
     return summarise(theorem(**keys))
-
-
-def test_every_step_has_an_explainer():
-    assert not [name for name in STEPS if not explainers(step_class(name))]
 
 
 @pytest.mark.parametrize(

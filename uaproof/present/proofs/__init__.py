@@ -2,8 +2,8 @@
 
     register(Doubling, Halving, explain=explain, findings=findings)
 
-A module is loaded when a proof first needs it, and soonest if it has the name of the step's own
-module. Each of the three functions takes the `Node` of a step:
+A module is loaded when a proof first needs it, so each of those classes has a line in `homes.py`.
+Each of the three functions takes the `Node` of a step:
 
     def explain(node: Node) -> Iterable[Block]
         What a lecturer would put on the board for this step, as the blocks of `present.document`
@@ -46,7 +46,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib import import_module
-from pkgutil import iter_modules
 from typing import Any
 
 from flint import fmpq
@@ -60,6 +59,7 @@ from uaproof.kernel.core.steps import Goal, Refutation, Step, denied, state_of
 from uaproof.kernel.core.terms import Term
 from uaproof.present.document import Block, Paragraph
 from uaproof.present.proofs.aims import Aim
+from uaproof.present.proofs.homes import HOMES
 from uaproof.tactics.tactic import RefutationTactic, Tactic
 from uaproof.tactics.tactic import inner_steps as inner_steps
 
@@ -245,10 +245,8 @@ def register(
 
 def explainers(kind: type[Step]) -> dict[str, Any]:
     """What is registered for a class of steps."""
-    if kind not in _EXPLAINERS:
-        likely = kind.__module__.rpartition(".")[2]
-        for name in sorted((m.name for m in iter_modules(__path__)), key=lambda n: n != likely):
-            import_module(f"{__name__}.{name}")
-            if kind in _EXPLAINERS:
-                break
-    return _EXPLAINERS.setdefault(kind, {})
+    if kind not in _EXPLAINERS and (home := HOMES.get(kind.__name__)):
+        import_module(f"{__name__}.{home}")
+        if kind not in _EXPLAINERS:
+            raise LookupError(f"homes.py is wrong: {home} does not register {kind.__name__}")
+    return _EXPLAINERS.get(kind, {})
