@@ -17,7 +17,7 @@ from uaproof.kernel.core.terms import NEG, NIL, ONE, POS, Term, conjuncts
 from uaproof.kernel.networks.rules.resolve import Conflict, Resolve, facts
 from uaproof.search.budget import Budget
 from uaproof.search.formulas.relax import constraint, unknowns
-from uaproof.search.tools import highs
+from uaproof.search.tools.highs import Program
 from uaproof.search.tools.simplex import Farkas, feasible
 from uaproof.tactics.reals.absurd import Absurd
 
@@ -49,26 +49,26 @@ class _Relaxation:
         self.low = np.array([-inf if s & NEG else float(not s & NIL) for s in signs])
         self.high = np.array([inf if s & POS else -float(not s & NIL) for s in signs])
         lows = np.append(np.full(len(columns), -inf), 1)
-        self.solver = highs.program(lows, np.full(len(lows), inf))
-        highs.add_rows(self.solver, self.matrix)
+        self.program = Program(lows, np.full(len(lows), inf))
+        self.program.add_rows(self.matrix)
         self.on: set[int] = set()
 
     def solve(self, on: set[int]) -> tuple[list[float] | None, list[int]]:
         """How far a solution is from meeting each literal, or some literals that have none."""
         for k in on - self.on:
-            self.solver.changeRowBounds(k, self.low[k], self.high[k])
+            self.program.set_row_bounds(k, self.low[k], self.high[k])
         for k in self.on - on:
-            self.solver.changeRowBounds(k, -np.inf, np.inf)
+            self.program.set_row_bounds(k)
         self.on = on
         for _ in range(2):
-            if (solution := highs.optimum(self.solver)) is not None:
+            if (solution := self.program.optimum()) is not None:
                 values = self.matrix @ solution
                 return np.maximum(self.low - values, values - self.high).tolist(), []
-            if (ray := highs.dual_ray(self.solver)) is not None:
+            if (ray := self.program.dual_ray()) is not None:
                 ray = np.abs(ray)
                 used = [k for k in np.flatnonzero(ray > 1e-11 * ray.max()).tolist() if k in on]
                 return None, used or sorted(on)
-            self.solver.clearSolver()
+            self.program.forget_basis()
         raise GaveUp("HiGHS failed.")
 
 

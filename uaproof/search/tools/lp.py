@@ -12,8 +12,8 @@ from uaproof.kernel.claims.networks import exact
 from uaproof.kernel.core.ranges import sign_of
 from uaproof.kernel.core.terms import NEG, NIL
 from uaproof.search.budget import Budget
-from uaproof.search.tools import highs
 from uaproof.search.tools.elimination import null_space
+from uaproof.search.tools.highs import MarginProgram
 from uaproof.search.tools.simplex import Constraint, Farkas, feasible, holds
 
 _CLEAR = 1e-7
@@ -63,19 +63,17 @@ def _widest_margin(system: System, budget: Budget) -> tuple[NDArray[Any] | None,
     unit = float(np.abs(system.constants).max())
     weights, constants = system.weights * columns, system.constants / (unit or 1)
     reach = np.full(size, inf if unit else 1.0)
-    costs = np.append(np.zeros(size), -1.0)
-    solver = highs.program(np.append(-reach, -inf), np.append(reach, 1), costs)
+    program = MarginProgram(-reach, reach, most=1)
     active, batch = np.empty(0, int), np.arange(0, count, count // (3 * size + 20) + 1)
     while True:
         budget.tick()
-        block = np.hstack([weights[batch], -np.ones((len(batch), 1))])
-        highs.add_rows(solver, block, -constants[batch])
+        program.add_functions(weights[batch], constants[batch])
         active = np.append(active, batch)
-        if (solution := highs.optimum(solver)) is None:
+        if (solution := program.optimum()) is None:
             return None, []
         point, margin = solution[:-1], solution[-1]
         if margin < _CLEAR:
-            return None, active[highs.prices(solver) > 1e-12].tolist()
+            return None, active[program.prices() > 1e-12].tolist()
         slack = weights @ point + constants
         if slack.min() > margin / 4:
             return point * columns * (unit or 1), []

@@ -5,7 +5,7 @@ import numpy as np
 from uaproof.errors import GaveUp
 from uaproof.kernel.networks.bounds.arrays import Array, Flags
 from uaproof.kernel.networks.bounds.curves import RELU
-from uaproof.search.tools import highs
+from uaproof.search.tools.highs import MarginProgram
 from uaproof.search.trained.duals import Relaxed
 
 
@@ -24,12 +24,11 @@ def best_in_cell(relaxed: Relaxed, low: Array, members: Flags) -> tuple[Array, A
     objectives = (matrix @ values)[members]
     objectives[:, -1:] += constants[members]
     rows = np.vstack([objectives, sums * sides[:, None]])
-    ends = np.append(relaxed.domain.low, -np.inf), np.append(relaxed.domain.high, np.inf)
-    solver = highs.program(*ends, -np.eye(inputs + 1)[-1])
-    highs.add_rows(solver, np.hstack([rows[:, :-1], -np.ones((len(rows), 1))]), -rows[:, -1])
-    if (best := highs.optimum(solver)) is None:
+    program = MarginProgram(relaxed.domain.low, relaxed.domain.high)
+    program.add_functions(rows[:, :-1], rows[:, -1])
+    if (best := program.optimum()) is None:
         raise GaveUp("A linear program was not solved.")
-    prices, weights = highs.prices(solver), np.zeros(len(members))
+    prices, weights = program.prices(), np.zeros(len(members))
     weights[members] = prices[: len(objectives)]
     gains, tilts = weights @ matrix, prices[len(objectives) :] * sides
     for _, _, own, layer, _ in reversed(relaxed.layers):

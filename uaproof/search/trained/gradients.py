@@ -1,6 +1,7 @@
 """Monotonicity, Lipschitz bounds and closeness, from bounds on a gradient."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -83,10 +84,10 @@ class GradientSearch:
     def _grow(self, current: "_GapTree") -> _Proof | Sample | None:
         gap, tree, circuit = current.gap, current.tree, current.gap.pair.circuit
         batch = tree.pop()
-        entries = len(batch.low) * circuit.starts[-1] * len(gap.rows)
+        entries = len(batch) * circuit.starts[-1] * len(gap.rows)
         self.work += 150 * len(circuit.blocks) + entries / (4 if self.by_units else 2)
         batch, doubts = current.left_open(batch)
-        if len(batch.low):
+        if len(batch):
             is_finest = batch.depth.max() > _FINEST * batch.low.shape[1]
             is_due = is_finest or tree.turn % _CENTRE_TURNS == 1
             if is_due and not self.by_units and (sample := self._test_centres(gap, batch)):
@@ -96,7 +97,7 @@ class GradientSearch:
             tree.halve(batch, current.choices(batch, doubts))
         if tree.stack:
             return None
-        return _Proof(tuple(cut for _, cut in tree.levels()), tuple(current.units.tolist()))
+        return _Proof(tuple(cut for _, cut in tree.in_order()), tuple(current.units.tolist()))
 
     def _test_centres(self, gap: Gap, batch: Batch) -> Sample | None:
         """No halving closes a box that is too steep at its centre, but a solution may be there."""
@@ -137,7 +138,7 @@ class _GapTree:
         for number, doubt in by_block.items():
             doubts[:, starts[number] : starts[number + 1]] = doubt
         is_open = ~self.gap.is_met(needed)
-        batch = batch._replace(doubt=np.where(np.isnan(needed), np.inf, needed))
+        batch = replace(batch, doubt=np.where(np.isnan(needed), np.inf, needed))
         return batch.take(is_open), np.nan_to_num(doubts[is_open][:, self.bending])
 
     def choices(self, batch: Batch, doubts: Array) -> Indices:

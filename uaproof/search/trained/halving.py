@@ -1,7 +1,8 @@
 """Trees that grow by halving, deepest and most doubtful first."""
 
-from collections.abc import Callable
-from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,37 +15,42 @@ _REVISIT, _MOST_PARTS = 4, 100
 """One turn in so many is for the most doubtful branches, while few enough wait to bound memory."""
 
 
-class Rows(Protocol):
-    """A named tuple of arrays, each with a row for each of some branches."""
+@dataclass(frozen=True)
+class Batch:
+    """Some branches. Each array has a row for each."""
 
-    @property
-    def numbers(self) -> Indices: ...
+    numbers: Indices
+    depth: Indices
+    doubt: NDArray[Any]
+    """The bound that failed to close each branch, or its parent."""
+    low: Array
+    high: Array
 
-    @property
-    def depth(self) -> Indices: ...
+    def __len__(self) -> int:
+        return len(self.numbers)
 
-    @property
-    def doubt(self) -> NDArray[Any]:
-        """The bound that failed to close each branch, or its parent."""
+    def take(self, chosen: NDArray[Any]) -> Self:
+        return type(self)(*(array[chosen] for array in vars(self).values()))
 
-    def take(self, chosen: NDArray[Any]) -> Self: ...
-
-    def __iter__(self) -> Any: ...
-
-
-RowsT = TypeVar("RowsT", bound=Rows)
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
 
 
-class Frontier(Generic[RowsT]):
+BatchT = TypeVar("BatchT", bound=Batch)
+
+
+class Frontier(Generic[BatchT]):
     """The open branches of some trees, and the cuts that led to them."""
 
-    def __init__(self, roots: RowsT, made: int, size: int, window: int) -> None:
-        """Numbers below `made` are taken. A batch is the best `size` of the latest `window`."""
-        self.stack = [roots] if len(roots.numbers) else []
-        self.roots, self.made, self.size, self.window = len(roots.numbers), made, size, window
-        self.turn = 0
-        self._rows: Callable[..., RowsT] = type(roots)
+    def __init__(self, roots: BatchT, trees: int, size: int, window: int) -> None:
+        """A tree that is not among the `roots` is closed. A batch is the best `size` of the latest
+        `window` branches."""
+        self.stack = [roots] if len(roots) else []
+        self.roots, self.trees, self.size, self.window = len(roots), trees, size, window
+        self.turn, self._made = 0, trees
         self._cuts: dict[int, tuple[int, int]] = {}
+        """By a branch's number: its cut or kind of leaf, and the number of any lower half."""
 
     @property
     def done(self) -> float:
@@ -57,47 +63,51 @@ class Frontier(Generic[RowsT]):
     def doubt(self) -> float:
         return max((float(part.doubt.max()) for part in self.stack), default=-np.inf)
 
-    def cut_of(self, number: int) -> tuple[int, int]:
-        """A branch's cut or kind of leaf, and the number of its lower half, if it has halves."""
-        return self._cuts.get(number, (CLOSED, 0))
-
     def close(self, number: int, kind: int) -> None:
         """Mark a leaf that is not just CLOSED."""
         self._cuts[number] = kind, 0
 
-    def children(self, parents: Indices, cuts: Indices) -> Indices:
-        """Record these cuts, and give numbers to the lower and upper half of each branch."""
-        numbers = np.arange(self.made, self.made + 2 * len(parents))
-        self.made += len(numbers)
+    def split(self, batch: BatchT, cuts: Indices, low: Array, high: Array) -> BatchT:
+        """Open the lower and upper half of each branch, which have these ends, and give them."""
+        numbers = np.arange(self._made, self._made + 2 * len(batch))
+        self._made += len(numbers)
         pairs = zip(cuts.tolist(), numbers[::2].tolist(), strict=True)
-        self._cuts.update(zip(parents.tolist(), pairs, strict=True))
-        return numbers
+        self._cuts.update(zip(batch.numbers.tolist(), pairs, strict=True))
+        parents = batch.take(np.arange(len(batch)).repeat(2))
+        halves = replace(parents, numbers=numbers, depth=parents.depth + 1, low=low, high=high)
+        self.stack.append(halves)
+        return halves
 
-    def pop(self) -> RowsT:
+    def pop(self) -> BatchT:
         """The most doubtful of the latest branches, which is where a solution would be."""
         stack = self.stack
         self.turn += 1
         if not self.turn % _REVISIT and len(stack) < _MOST_PARTS:  # so that the bound falls
             stack.append(stack.pop(int(np.argmax([part.doubt.max() for part in stack]))))
         parts = [stack.pop()]
-        while stack and sum(len(part.numbers) for part in parts) < self.window:
+        while stack and sum(map(len, parts)) < self.window:
             parts.append(stack.pop())
-        batch = self._rows(*map(np.concatenate, zip(*parts, strict=True)))
+        batch = parts[0].joined(parts)
         order = np.argsort(-batch.doubt, kind="stable")
         if len(order) > self.size:
             stack.append(batch.take(order[self.size :]))
         return batch.take(order[: self.size])
 
+    def in_order(self, most: int | None = None) -> list[tuple[int, int]]:
+        """Each branch's number, with its cut or kind of leaf, as the kernel reads them.
 
-class Batch(NamedTuple):
-    low: Array
-    high: Array
-    numbers: Indices
-    depth: Indices
-    doubt: Array
-
-    def take(self, chosen: NDArray[Any]) -> "Batch":
-        return Batch._make(part[chosen] for part in self)
+        That is level by level; but of a level, at `most` so many go first, with all below them.
+        """
+        found, stack = [], [list(range(self.trees))]
+        while stack:
+            level, halves = stack.pop(), []
+            for number in level[:most]:
+                cut, lower = self._cuts.get(number, (CLOSED, 0))
+                found.append((number, cut))
+                if cut >= 0:
+                    halves += [lower, lower + 1]
+            stack += filter(None, [level[most or len(level) :], halves])
+        return found
 
 
 class Tree(Frontier[Batch]):
@@ -106,22 +116,11 @@ class Tree(Frontier[Batch]):
     def __init__(self, root: Boxes, size: int) -> None:
         """Batches have at most `size` boxes."""
         zero = np.zeros(1, np.int64)
-        whole = Batch(root.low, root.high, zero, zero, np.full(1, np.inf))
-        super().__init__(whole, made=1, size=size, window=3 * size)
+        whole = Batch(zero, zero, np.full(1, np.inf), root.low, root.high)
+        super().__init__(whole, trees=1, size=size, window=3 * size)
         self.root, self._axes = root, np.argsort(root.axes)
 
     def halve(self, batch: Batch, columns: Indices) -> None:
-        if len(columns):
-            numbers = self.children(batch.numbers, self._axes[columns])
+        if len(batch):
             low, high = self.root.halved(batch.low, batch.high, columns)
-            depth, doubt = batch.depth.repeat(2) + 1, batch.doubt.repeat(2)
-            self.stack.append(Batch(low, high, numbers, depth, doubt))
-
-    def levels(self) -> list[tuple[int, int]]:
-        """The number of each box, level by level, with its axis or kind."""
-        order = [0]
-        for number in order:
-            cut, half = self.cut_of(number)
-            if cut >= 0:
-                order += [half, half + 1]
-        return [(number, self.cut_of(number)[0]) for number in order]
+            self.split(batch, self._axes[columns], low, high)

@@ -1,5 +1,7 @@
 """Branch and bound on the inputs, with the kernel's own linear bounds."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from uaproof.errors import GaveUp
@@ -59,14 +61,14 @@ class InputSearch:
         batch = self.tree.pop()
         if self.domain.unions or self.domain.ball:
             batch = batch.take(~self.domain.is_empty(batch.low, batch.high))
-        if len(batch.low) and (sample := self._bound(batch)):
+        if len(batch) and (sample := self._bound(batch)):
             return sample
         return None if self.tree.stack else self._certificate()
 
     def _bound(self, batch: Batch) -> Sample | None:
         """Close each box of a batch, or halve it. `boxes` are the places of those still open."""
         self.turn += 1
-        self.work += 100 * len(self.circuit.blocks) + len(batch.low) * self.circuit.starts[-1] / 3
+        self.work += 100 * len(self.circuit.blocks) + len(batch) * self.circuit.starts[-1] / 3
         bounds = Bounds(self.circuit, batch.low, batch.high, self.effort, self.domain.ball)
         upper, _, slopes, gains = bounds.objectives()
         boxes = np.flatnonzero(self.circuit.margin(upper) >= 0)
@@ -81,7 +83,7 @@ class InputSearch:
             return None
         boxes, rows = boxes[is_open], rows[is_open]
         parent_doubt = batch.doubt[boxes]
-        batch = batch.take(boxes)._replace(doubt=doubt[is_open])
+        batch = replace(batch.take(boxes), doubt=doubt[is_open])
         pulls = _weighted(rows, slopes[boxes])
         corners = projected(self.domain, np.where(pulls > 0, batch.high, batch.low))
         is_stuck = self._is_stuck(bounds, batch, boxes, parent_doubt, corners)
@@ -169,7 +171,7 @@ class InputSearch:
             raise GaveUp("The margin is too thin for floating point.")
 
     def _certificate(self) -> Step | Sample:
-        levels, rest, multipliers = self.tree.levels(), [], []
+        levels, rest, multipliers = self.tree.in_order(), [], []
         for number, kind in levels:
             if kind == WEIGHED:
                 multipliers.append(self.multipliers[number])

@@ -1,9 +1,8 @@
 """Branch and bound on the units that may bend, with optimised duals."""
 
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from uaproof.errors import GaveUp
 from uaproof.kernel.core.steps import Step
@@ -17,7 +16,7 @@ from uaproof.search.budget import Budget, Sample
 from uaproof.search.trained import tightening
 from uaproof.search.trained.attack import Attack
 from uaproof.search.trained.duals import Descent, Optimum, Relaxed, Singles
-from uaproof.search.trained.halving import Frontier
+from uaproof.search.trained.halving import Batch, Frontier
 from uaproof.search.trained.points import case_margins, projected
 from uaproof.search.trained.protocol import packed
 
@@ -43,19 +42,12 @@ _LOOKS = 32
 """The branches of a batch whose best points are tried as solutions."""
 
 
-class _Branches(NamedTuple):
-    """Each array has a row for each branch."""
+@dataclass(frozen=True)
+class _Branches(Batch):
+    """Their ends are those of the units, and each has the duals to start from."""
 
-    numbers: Indices
-    depth: Indices
-    doubt: Singles
-    low: Array
-    high: Array
     knobs: Singles
     multipliers: Singles
-
-    def take(self, chosen: NDArray[Any]) -> "_Branches":
-        return _Branches._make(part[chosen] for part in self)
 
 
 class UnitSearch:
@@ -129,7 +121,7 @@ class _Forest:
         low, high, knobs = (row.repeat(len(cases), axis=0) for row in (low, high, knobs))
         roots = _Branches(cases, np.zeros_like(cases), doubts[cases], low, high, knobs, weights)
         size = min(max(_BATCH_UNITS // (len(self.units) + 1), 16), 512)
-        self.frontier = Frontier(roots, made=len(doubts), size=size, window=size)
+        self.frontier = Frontier(roots, trees=len(doubts), size=size, window=size)
 
     def grow(self) -> Sample | None:
         """Close each branch of a batch, or split it."""
@@ -140,7 +132,7 @@ class _Forest:
         steps = _STEPS if batch.depth.any() else _ROOT_STEPS
         goal = -_SINGLE * self.sizes[weights.any(axis=1)].max()
         best = descent.run(self.relaxed.objectives, weights, knobs, steps, goal)
-        self.work += self.relaxed.work(len(batch.numbers), steps)
+        self.work += self.relaxed.work(len(batch), steps)
         is_closed = best.bound < goal
         rows = np.vstack([best.multipliers[:, is_closed], best.tilts[:, is_closed]]).T
         for number, row in zip(batch.numbers[is_closed].tolist(), rows, strict=True):
@@ -151,7 +143,7 @@ class _Forest:
         if sample := self.attack.look(projected(self.attack.domain, points)):
             return sample
         doubt = np.fmin(batch.doubt, best.bound)
-        batch = batch._replace(doubt=doubt, knobs=best.knobs.T, multipliers=best.multipliers.T)
+        batch = replace(batch, doubt=doubt, knobs=best.knobs.T, multipliers=best.multipliers.T)
         scores = self._scores(descent, best)
         can_split = scores.max(axis=0, initial=0) > 0
         for k in np.flatnonzero(~is_closed & ~can_split):
@@ -188,13 +180,11 @@ class _Forest:
     def _split(self, batch: _Branches, units: Indices) -> None:
         if self.splitter is None:
             self.splitter = Splitter(self.bounds, self.units, implications=self.implications)
-        numbers = self.frontier.children(batch.numbers, units)
         low, high = self.splitter.halved(batch.low, batch.high, units)
-        parents = batch.take(np.arange(len(units)).repeat(2))
-        is_settled = (parents.low < 0) & (parents.high > 0) & ((low >= 0) | (high <= 0))
-        parents.knobs[is_settled & self.splitter.is_relu] = 0  # a slope becomes a multiplier
-        children = parents._replace(numbers=numbers, depth=parents.depth + 1, low=low, high=high)
-        self.frontier.stack.append(children)
+        halves = self.frontier.split(batch, units, low, high)
+        could_bend = ((batch.low < 0) & (batch.high > 0)).repeat(2, axis=0)
+        is_settled = could_bend & ((low >= 0) | (high <= 0))
+        halves.knobs[is_settled & self.splitter.is_relu] = 0  # a slope becomes a multiplier
 
     def _solve(self, branch: _Branches) -> Sample | None:
         """Close a branch on which every unit is linear, or solve it, by a linear program."""
@@ -215,21 +205,8 @@ class _Forest:
 
     def branches(self, tightenings: tuple[Tightening, ...]) -> Branches:
         """The finished trees, in the order in which the kernel reads them."""
-        cuts, leaves = [], []
-        stack = [list(range(len(self.attack.members)))]
-        while stack:
-            numbers, children = stack.pop(), []
-            if len(numbers) > BRANCHES:
-                stack.append(numbers[BRANCHES:])
-            for number in numbers[:BRANCHES]:
-                cut, child = self.frontier.cut_of(number)
-                cuts.append(cut)
-                if cut == WEIGHED:
-                    leaves.append(self.leaves[number])
-                elif cut != CLOSED:
-                    children += [child, child + 1]
-            if children:
-                stack.append(children)
+        numbers, cuts = zip(*self.frontier.in_order(BRANCHES), strict=True)
+        leaves = [self.leaves[number] for number in numbers if number in self.leaves]
         implications = self.implications and self.splitter is not None
         units, first = tuple(self.units.tolist()), self.attack.first
-        return Branches(units, tuple(cuts), packed(leaves), tightenings, implications, first)
+        return Branches(units, cuts, packed(leaves), tightenings, implications, first)

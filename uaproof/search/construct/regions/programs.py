@@ -1,5 +1,6 @@
 """The linear programs behind regions, in floating point; then exactly, on the columns in use."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import reduce
 from operator import and_, mul
@@ -13,9 +14,9 @@ from uaproof.kernel.core.terms import NIL, POS
 from uaproof.kernel.geometry.polyhedra import Plane, dot, primitive, reverse
 from uaproof.numeric.floats import Floats
 from uaproof.search.budget import Budget
-from uaproof.search.tools import highs
 from uaproof.search.tools.design import solved
 from uaproof.search.tools.elimination import null_space
+from uaproof.search.tools.highs import Program
 from uaproof.search.tools.simplex import Constraint, Farkas
 
 _TINY = 1e-7
@@ -26,13 +27,15 @@ _FEW_COLUMNS = 12
 
 def dependent_rows(rows: Sequence[Mapping[object, fmpq]]) -> list[int]:
     """Sparse rows of which a positive combination seems to be 0."""
-    places = {key: i for i, key in enumerate(dict.fromkeys(k for row in rows for k in row), 1)}
-    solver, sums = highs.program(np.empty(0), np.empty(0)), np.append(1.0, np.zeros(len(places)))
-    solver.addRows(len(sums), sums, sums, 0, [], [], [])
-    for row in rows:
-        indices, values = [0, *map(places.__getitem__, row)], [1.0, *map(float, row.values())]
-        solver.addCol(0, 0, np.inf, len(indices), indices, values)
-    found = highs.optimum(solver)
+    columns: dict[object, dict[int, float]] = defaultdict(dict)
+    for place, row in enumerate(rows):
+        for key, entry in row.items():
+            columns[key][place] = float(entry)
+    program = Program(np.zeros(len(rows)), np.full(len(rows), np.inf))
+    program.add_equation(dict.fromkeys(range(len(rows)), 1.0), 1)
+    for column in columns.values():
+        program.add_equation(column, 0)
+    found = program.optimum()
     return [] if found is None else [int(i) for i in np.flatnonzero(found > 1e-9)]
 
 
@@ -64,20 +67,18 @@ class Sparse:
         self.matrix, self.lows, self.costs, self.budget = matrix, lows, costs, budget
         self.size = len(costs)
         self.highest = np.append(np.full(self.size, np.inf), np.where(signed, np.inf, 0))
-        self.columns = np.arange(2 * self.size, dtype=np.int32)
         self.joined: list[int] = []
         """The rows that the program has so far."""
-        self.solver = highs.program(np.zeros(2 * self.size), self.highest)
+        self.program = Program(np.zeros(2 * self.size), self.highest)
 
     def solve(self, costs: Floats, allowed: NDArray[Any]) -> Floats | None:
         """The least weighted sum of sizes. Rows join the program when they are broken."""
-        count, zeros = 2 * self.size, np.zeros(2 * self.size)
-        self.solver.changeColsCost(count, self.columns, np.tile(costs, 2))
+        self.program.set_costs(np.tile(costs, 2))
         highest = np.where(np.tile(allowed, 2), self.highest, 0)
-        self.solver.changeColsBounds(count, self.columns, zeros, highest)
+        self.program.set_bounds(np.zeros_like(highest), highest)
         for _ in range(len(self.lows) + 1):
             self.budget.tick()
-            if (both := highs.optimum(self.solver)) is None:
+            if (both := self.program.optimum()) is None:
                 return None
             weights = both[: self.size] - both[self.size :]
             slack = self.matrix @ weights - self.lows
@@ -87,7 +88,7 @@ class Sparse:
             broken = broken[np.argsort(slack[broken], kind="stable")]
             batch = broken[:: len(broken) // 25 + 1]
             block = self.matrix[batch]
-            highs.add_rows(self.solver, np.hstack([block, -block]), self.lows[batch])
+            self.program.add_rows(np.hstack([block, -block]), self.lows[batch])
             self.joined += batch.tolist()
         return None
 
@@ -141,6 +142,6 @@ class Sparse:
 
     def _helpful(self, left_out: NDArray[Any]) -> int:
         """After a program with no solution: the columns, as bits, that could give it one."""
-        if (ray := highs.dual_ray(self.solver)) is not None and ray.any():
+        if (ray := self.program.dual_ray()) is not None and ray.any():
             left_out = left_out & (np.abs(ray @ self.matrix[self.joined]) > _TINY * max(abs(ray)))
         return sum(1 << int(j) for j in np.flatnonzero(left_out))

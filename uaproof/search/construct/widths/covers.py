@@ -32,9 +32,9 @@ from uaproof.numeric.floats import Floats
 from uaproof.search.budget import Budget
 from uaproof.search.construct.widths.symmetries import axis_symmetries
 from uaproof.search.plan import proof_of
-from uaproof.search.tools import highs
 from uaproof.search.tools.boundaries import boundary_of
 from uaproof.search.tools.data import Data, distances
+from uaproof.search.tools.highs import Program
 from uaproof.search.tools.rounding import whole
 from uaproof.tactics.reals.absurd import Absurd
 
@@ -344,10 +344,10 @@ def _by_counting(sets: list[int], groups: list[Group], most: int) -> list[Group]
     raw = b"".join(s.to_bytes(size // 8 + 1, "little") for s in sorted(sets))
     bits = np.frombuffer(raw, np.uint8).reshape(len(sets), -1)
     table = np.unpackbits(bits, axis=1, count=size, bitorder="little").astype(float)
-    solver, shares = highs.program(np.zeros(size), np.ones(size), -np.ones(size)), np.ones(size)
+    program, shares = Program(np.zeros(size), np.ones(size), -np.ones(size)), np.ones(size)
     while (loads := table @ shares).max() > 1 + 1e-6:
-        highs.add_rows(solver, table[np.argsort(-loads, kind="stable")[:30]], 0, 1)
-        if (found := highs.optimum(solver)) is None or found.sum() <= most + 1e-6:
+        program.add_rows(table[np.argsort(-loads, kind="stable")[:30]], 0, 1)
+        if (found := program.optimum()) is None or found.sum() <= most + 1e-6:
             return None
         shares = found
     options = [np.rint(shares / shares.max() * scale) for scale in range(1, 13)]
