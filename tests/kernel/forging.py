@@ -18,9 +18,9 @@ from uaproof.kernel.rules import admit
 from uaproof.reading.claims import build
 from uaproof.reading.formulas.meaning import parse
 from uaproof.search.budget import Budget, Sample
-from uaproof.search.construct.witnesses import layer
 from uaproof.search.formulas.cases import solve
 from uaproof.search.plan import decide
+from uaproof.search.tools.layers import layer
 
 NOUGHT = "(sqrt(3 + 2*sqrt(2)) - sqrt(2) - 1)"
 """0, though neither balls nor the laws show it."""

@@ -28,7 +28,7 @@ from uaproof.kernel.networks.activations import breaks, from_breaks
 from uaproof.kernel.networks.probes import is_piecewise_constant, is_piecewise_linear
 from uaproof.kernel.networks.rules.resolve import facts
 from uaproof.reading.formulas.meaning import parse
-from uaproof.search.construct.witnesses import layer
+from uaproof.search.tools.layers import layer
 
 
 def in_epsilon(text):

@@ -12,8 +12,8 @@ from uaproof.kernel.core.terms import ZERO, X, call, var
 from uaproof.kernel.geometry.rules.kinks import Kink, Kinks
 from uaproof.kernel.networks.rules.unroll import Unroll
 from uaproof.reading.claims import build
-from uaproof.search.construct.witnesses import layer
 from uaproof.search.plan import accepts
+from uaproof.search.tools.layers import layer
 from uaproof.tactics.claims.witness import Network
 from uaproof.tactics.reals.absurd import Absurd
 

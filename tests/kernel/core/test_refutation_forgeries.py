@@ -31,7 +31,7 @@ from uaproof.kernel.networks.rules.bounds import Bound, Sweep
 from uaproof.kernel.networks.rules.resolve import Conflict, Resolve
 from uaproof.reading.formulas.meaning import parse
 from uaproof.search.completion import OPEN
-from uaproof.search.construct.witnesses import layer
+from uaproof.search.tools.layers import layer
 from uaproof.tactics.claims.rows import ContradictoryRows
 from uaproof.tactics.claims.witness import Network
 from uaproof.tactics.reals.absurd import Absurd

@@ -21,8 +21,8 @@ from uaproof.kernel.core.terms import ONE, ZERO, X, num
 from uaproof.reading.claims import build
 from uaproof.reading.formulas.meaning import parse
 from uaproof.search.budget import Budget
-from uaproof.search.construct.witnesses import layer
 from uaproof.search.plan import accepts, proof_of
+from uaproof.search.tools.layers import layer
 from uaproof.tactics.claims.counts import Between, Exactly, ParameterCount, Widths
 from uaproof.tactics.claims.rows import ContradictoryRows
 from uaproof.tactics.claims.witness import Network

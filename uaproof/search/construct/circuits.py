@@ -13,7 +13,8 @@ from uaproof.kernel.claims.propositions import Possible
 from uaproof.kernel.core.terms import ONE, Term, combination, make, total, var
 from uaproof.kernel.networks.activations import breaks
 from uaproof.search.budget import Budget
-from uaproof.search.construct.witnesses import layer, try_network
+from uaproof.search.construct.witnesses import try_network
+from uaproof.search.tools.layers import layer
 from uaproof.search.tools.rounding import power_of_two_above
 from uaproof.tactics.claims.witness import Network
 

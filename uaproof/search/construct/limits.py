@@ -39,9 +39,9 @@ from uaproof.search.completion import OPEN, affirmed
 from uaproof.search.construct import exact
 from uaproof.search.construct.approximate import closure
 from uaproof.search.construct.polynomial.ridges import polynomial
-from uaproof.search.construct.witnesses import layer
 from uaproof.search.plan import proof_of
 from uaproof.search.tools.charts import radius
+from uaproof.search.tools.layers import layer
 from uaproof.search.tools.planes import formula
 from uaproof.search.tools.rounding import simple_ratio
 from uaproof.tactics.claims.witness import Network

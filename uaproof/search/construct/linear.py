@@ -18,10 +18,11 @@ from uaproof.kernel.networks.unrolling import listed_features
 from uaproof.search.budget import Answer, Budget
 from uaproof.search.completion import OPEN, refuted
 from uaproof.search.construct import span
-from uaproof.search.construct.witnesses import layer, obligation
+from uaproof.search.construct.witnesses import obligation
 from uaproof.search.plan import accepts
 from uaproof.search.shrinking import simpler_probes
 from uaproof.search.tools.design import Vector
+from uaproof.search.tools.layers import identity_rows, layer
 from uaproof.tactics.claims.witness import Network
 
 
@@ -77,8 +78,7 @@ def network(goal: Possible, rows: list[Vector]) -> Net:
     units = [[*plane[0], plane[1]] for plane in planes if plane]
     if len(units) == count and all(normal(defined(unit)) is TRUE for unit in family.hidden):
         return Net(inputs, (layer(units, family.activation), output))
-    passed = [[int(i == j) for j in range(count + 1)] for i in range(count)]
-    return Net(inputs, (layer(passed, family.activation), output), family.hidden)
+    return Net(inputs, (layer(identity_rows(count), family.activation), output), family.hidden)
 
 
 def _spread(step: Annihilate) -> Iterator[Annihilate]:

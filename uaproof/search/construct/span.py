@@ -44,8 +44,9 @@ from uaproof.search.matches.averages import box_around
 from uaproof.search.plan import proof_of
 from uaproof.search.tools.design import Design, Vector, Weights, solved
 from uaproof.search.tools.elimination import solution
+from uaproof.search.tools.planes import generators
 from uaproof.search.tools.rounding import whole
-from uaproof.search.tools.samples import cell_points, generators, grid_points
+from uaproof.search.tools.samples import cell_points, grid_points
 from uaproof.search.tools.simplex import Constraint, Farkas, nonnegative
 
 _ROUNDS = 30
@@ -187,17 +188,13 @@ class _Search:
             ]
             design = Design(Matrix(list(zip(*columns, strict=True))), Matrix(self.wanted))
             weights = design.solve(self.task, self.tolerance + self.slack, self.budget)
-            return self._step(weights) if isinstance(weights, Weights) else None
+            return weights.on(self.probes.__getitem__) if isinstance(weights, Weights) else None
         return found
 
     def _solve_design(self, features: Matrix, targets: Matrix) -> list[Vector] | Annihilate | None:
         design = Design(features, targets, self.positive, self.roomy)
         found = design.solve(self.task, self.tolerance + self.slack, self.budget)
-        return self._step(found) if isinstance(found, Weights) else found
-
-    def _step(self, weights: Weights) -> Annihilate:
-        rows = tuple(tuple(map(num, row)) for row in weights.rows.values())
-        return Annihilate(tuple(self.probes[i] for i in weights.rows), rows)
+        return found.on(self.probes.__getitem__) if isinstance(found, Weights) else found
 
     def _identities(self) -> Iterator[list[Vector]]:
         """Coefficients that spell the target or a polynomial of its edge, or fit whole cells."""

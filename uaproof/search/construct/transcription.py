@@ -26,8 +26,9 @@ from uaproof.kernel.core.terms import (
 )
 from uaproof.kernel.networks.probes import coefficient_rows
 from uaproof.search.budget import Answer, Budget
-from uaproof.search.construct.witnesses import layer, try_network
+from uaproof.search.construct.witnesses import try_network
 from uaproof.search.tools.elimination import solution
+from uaproof.search.tools.layers import layer
 
 _UNIT = "smooth"
 """The operator that stands for the activation, since normal forms leave it alone."""

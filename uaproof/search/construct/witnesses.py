@@ -1,30 +1,18 @@
-"""Building candidate networks, and trying them."""
-
-from collections.abc import Sequence
+"""Trying a candidate network on a goal."""
 
 from flint import fmpq
 
 from uaproof.errors import Rejected
-from uaproof.kernel.claims.networks import Layer, Matrix, Net
+from uaproof.kernel.claims.networks import Net
 from uaproof.kernel.claims.propositions import Matches, Possible
 from uaproof.kernel.claims.rules.witness import Point
 from uaproof.kernel.core.steps import Step, expect
-from uaproof.kernel.core.terms import ZERO, Term, X
+from uaproof.kernel.core.terms import ZERO
 from uaproof.kernel.geometry.rules.edges import WrongNeighbourhood
 from uaproof.search.budget import Budget
 from uaproof.search.plan import proof_of
 from uaproof.tactics.claims.witness import Network
 from uaproof.tactics.reals.absurd import Absurd
-
-Row = Sequence[fmpq | int]
-
-
-def layer(rows: Sequence[Row], activation: Term = X, skip: Sequence[Row] | None = None) -> Layer:
-    """A layer from one row for each unit: its weights, then its bias."""
-    weights = Matrix([row[:-1] for row in rows])
-    return Layer(
-        weights, tuple(fmpq(row[-1]) for row in rows), activation, Matrix(skip) if skip else None
-    )
 
 
 def obligation(goal: Possible, net: Net) -> Matches:

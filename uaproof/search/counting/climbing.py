@@ -14,7 +14,7 @@ from uaproof.kernel.claims.propositions import MostPieces
 from uaproof.kernel.networks.activations import Break, is_rectifier
 from uaproof.numeric.floats import Floats, evaluate
 from uaproof.search.budget import Budget
-from uaproof.search.construct.witnesses import layer
+from uaproof.search.tools.layers import layer
 from uaproof.search.tools.rounding import dyadic_rows
 
 _CLOUD, _CANDIDATES = 4096, 200

@@ -7,7 +7,7 @@ from itertools import accumulate
 from math import prod
 from random import Random
 
-from flint import fmpq, fmpq_mat
+from flint import fmpq
 
 from uaproof.errors import Rejected
 from uaproof.kernel.claims.matrices import Matrix
@@ -16,13 +16,12 @@ from uaproof.kernel.claims.propositions import MostPieces
 from uaproof.kernel.core.functions import surely
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.terms import NIL, Term, num
-from uaproof.kernel.geometry.polyhedra import Polyhedron, walls_of
 from uaproof.kernel.networks.activations import breaks
 from uaproof.kernel.networks.unrolling import unroll
 from uaproof.search.budget import Budget
-from uaproof.search.construct.witnesses import layer
+from uaproof.search.tools.layers import composed, identity_rows, layer, with_weights
+from uaproof.search.tools.planes import clearance, enclosing
 from uaproof.search.tools.simplex import Constraint, Farkas, feasible
-from uaproof.search.tools.weights import with_weights
 
 Row = list[fmpq]
 _MOST = 40_000
@@ -68,16 +67,13 @@ def searched(most: MostPieces, budget: Budget) -> Iterator[Net]:
 def _onto_cube(most: MostPieces) -> list[Row] | None:
     """An affine map, a row a coordinate, that takes a cube inside the domain onto [0, 1]^d."""
     size = len(most.inputs)
-    space = Polyhedron.within(size, walls_of(normal(surely(most.domain)), most.inputs)[0])
+    space = enclosing(normal(surely(most.domain)), most.inputs)
     if space is None:
         return None
-    centre, walls = (*space.inside(), _1), [w for w in space.walls if any(w[:-1])]
-    room = (
-        sum((c * v for c, v in zip(centre, w, strict=True)), _0) / sum(map(abs, w[:-1]))
-        for w in walls
-    )
-    half = min(room, default=fmpq(1, 2))
-    corner = [c - half if walls else _0 for c in centre]
+    centre = space.inside()
+    if (half := clearance(space, centre)) is None:
+        return identity_rows(size)
+    corner = [c - half for c in centre]
     return [
         [*(fmpq(i == j) / (2 * half) for j in range(size)), -corner[i] / (2 * half)]
         for i in range(size)
@@ -100,8 +96,7 @@ def _folded(most: MostPieces, widths: list[int], cube: list[Row], kink: fmpq, sp
         ]
         size, count = len(cube), count * prod(len(some) + 1 for some, _ in folds)
     planes = _general_position(widths[-1], size, spread)
-    entering = fmpq_mat([*cube, [*[_0] * (len(cube[0]) - 1), _1]])
-    units = [[*row[:-1], row[-1] + kink] for row in (fmpq_mat(planes) * entering).tolist()]
+    units = [[*row[:-1], row[-1] + kink] for row in composed(planes, cube)]
     output = layer([[*((k + 1) ** 2 for k in range(len(units))), 0]])
     return Net(most.inputs, (*layers, layer(units, activation), output))
 

@@ -30,11 +30,10 @@ from uaproof.kernel.networks.rules.simulate import Simulate, unit_family
 from uaproof.kernel.networks.unrolling import unroll
 from uaproof.search.budget import Answer, Budget, OutOfTime, give_up
 from uaproof.search.completion import OPEN, affirmed
-from uaproof.search.construct.witnesses import layer
 from uaproof.search.families.every import examples, refuted_by
 from uaproof.search.plan import accepts, decide, proof_of
+from uaproof.search.tools.layers import layer, with_weights
 from uaproof.search.tools.rounding import nearest_fraction
-from uaproof.search.tools.weights import with_weights
 from uaproof.tactics.claims.witness import Network
 
 Unit = tuple[fmpq, fmpq]

@@ -19,7 +19,7 @@ from uaproof.kernel.networks.rules.additivity import Additivity
 from uaproof.kernel.networks.unrolling import unroll
 from uaproof.search.budget import Answer, Budget, give_up
 from uaproof.search.plan import decide, proof_of
-from uaproof.search.tools.weights import with_weights
+from uaproof.search.tools.layers import with_weights
 from uaproof.tactics.claims.families import Member, SymbolicWeights
 from uaproof.tactics.reals.absurd import Absurd
 

@@ -12,14 +12,14 @@ from uaproof.kernel.claims.tasks import Task
 from uaproof.kernel.core.functions import surely
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.polynomials import factors, linear, summands
-from uaproof.kernel.core.terms import Term, X, num
+from uaproof.kernel.core.terms import Term, X
 from uaproof.kernel.networks.rules.annihilate import Annihilate
 from uaproof.kernel.networks.rules.rank import Mix
 from uaproof.numeric.floats import Floats, evaluate
-from uaproof.search.completion import OPEN
 from uaproof.search.tools.charts import Line, lines
 from uaproof.search.tools.data import allowed
 from uaproof.search.tools.rounding import simplest, whole
+from uaproof.search.tools.stencils import annihilator
 
 
 @dataclass(frozen=True)
@@ -84,9 +84,8 @@ class Profile:
 
     def annihilator(self, level: float, nodes: Sequence[int], line: Line) -> Annihilate:
         """The divided difference on these nodes, which are taken as points of `line`."""
-        weights, outputs = self._difference(level, nodes), range(self.task.outputs)
-        rows = (tuple(num(w * (k == self.output)) for k in outputs) for w in weights.values())
-        return Annihilate(tuple(map(line.at, weights)), tuple(rows), OPEN)
+        weights = self._difference(level, nodes)
+        return annihilator(map(line.at, weights), weights.values(), self.output, self.task)
 
     def mix(self, level: float, nodes: Sequence[int]) -> Mix:
         weights = self._difference(level, nodes).items()

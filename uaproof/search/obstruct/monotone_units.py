@@ -18,17 +18,19 @@ from uaproof.kernel.claims.tasks import Task
 from uaproof.kernel.core.functions import surely
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.state import State
-from uaproof.kernel.core.terms import TRUE, num
+from uaproof.kernel.core.terms import TRUE
 from uaproof.kernel.geometry.halves import rising_halves
 from uaproof.kernel.networks.rules.annihilate import Annihilate
 from uaproof.numeric.floats import evaluate
 from uaproof.search.budget import Answer, Budget
 from uaproof.search.completion import OPEN, proofs_of
-from uaproof.search.construct.widths.readout import read_out, sums
+from uaproof.search.construct.widths.readout import read_out
 from uaproof.search.construct.witnesses import try_network
 from uaproof.search.tools.data import Data
 from uaproof.search.tools.design import Design, Weights
+from uaproof.search.tools.layers import sums
 from uaproof.search.tools.rounding import whole
+from uaproof.search.tools.stencils import annihilator
 
 _MOST_POINTS = 36
 """Their halves are listed one by one: 3,287 for five bits."""
@@ -110,10 +112,8 @@ def _convex_laws(data: Data) -> Iterator[Annihilate]:
     for stencils, weights in ((rectangles, (1, 1, -1, -1)), (midpoints, (-1, -1, 2))):
         for k in range(task.outputs) if stencils and not task.classes else ():
             if (gaps := y[stencils, k] @ weights / 4).max() > least:
-                rows = tuple(tuple(num(w * (j == k)) for j in range(task.outputs)) for w in weights)
-                yield Annihilate(
-                    tuple(map(data.probe, stencils[gaps.argmax()])), rows, OPEN, OPEN, OPEN
-                )
+                step = annihilator(map(data.probe, stencils[gaps.argmax()]), weights, k, task)
+                yield replace(step, rising=OPEN, convex=OPEN)
 
 
 def _by_halves(goal: Possible, data: Data, budget: Budget) -> Answer | None:
@@ -138,9 +138,7 @@ def _by_halves(goal: Possible, data: Data, budget: Budget) -> Answer | None:
             break
         used += new
     if isinstance(found, Weights):
-        weights = tuple(tuple(map(num, row)) for row in found.rows.values())
-        step = Annihilate(tuple(map(data.probe, found.rows)), weights, rising=OPEN)
-        return _completed(goal, step, budget)
+        return _completed(goal, replace(found.on(data.probe), rising=OPEN), budget)
     if found is None or len(data) != goal.task.size:
         return None
     cells = enumerate((halves[masks[k]] for k in used), 1 + seen)

@@ -11,13 +11,13 @@ from uaproof.kernel.claims.propositions import Possible
 from uaproof.kernel.claims.tasks import Task
 from uaproof.kernel.core.steps import Step
 from uaproof.kernel.core.terms import Term, num
-from uaproof.kernel.networks.rules.annihilate import Annihilate
 from uaproof.kernel.networks.rules.obstacles import Homogeneity
 from uaproof.numeric.floats import evaluate
 from uaproof.search.completion import OPEN
 from uaproof.search.tools.charts import cloud
 from uaproof.search.tools.data import Targets, allowed
 from uaproof.search.tools.rounding import simplest
+from uaproof.search.tools.stencils import annihilator
 
 _X = np.sinh(np.linspace(-3, 3.1, 23))
 _SCALES = (fmpq(), fmpq(-1), fmpq(1, 2), fmpq(1, 4), fmpq(7, 8), fmpq(1, 2**10))
@@ -48,9 +48,7 @@ def steps(goal: Possible) -> Iterator[Step]:
         if np.abs(total).max() < 1e-12:
             for point, output, sign in _violations(task, {m: fmpq(w) for m, w in weights.items()}):
                 probes = tuple(_probe(task, [m * v for v in point]) for m in weights)
-                picked = [sign * (k == output) for k in range(task.outputs)]
-                rows = tuple(tuple(num(w * k) for k in picked) for w in weights.values())
-                yield Annihilate(probes, rows, OPEN)
+                yield annihilator(probes, (sign * w for w in weights.values()), output, task)
 
 
 def _probe(task: Task, point: Sequence[fmpq]) -> int | tuple[Term, ...]:

@@ -1,6 +1,6 @@
 """Fixed features at finitely many probes: coefficients that fit, or weights that show none do."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from operator import mul
 from typing import TYPE_CHECKING
@@ -10,7 +10,9 @@ from flint import fmpq, fmpq_mat
 from uaproof.errors import GaveUp
 from uaproof.kernel.claims.networks import Matrix
 from uaproof.kernel.claims.tasks import Task
-from uaproof.kernel.core.terms import NEG, NIL, POS
+from uaproof.kernel.core.terms import NEG, NIL, POS, num
+from uaproof.kernel.networks.probes import Probe
+from uaproof.kernel.networks.rules.annihilate import Annihilate
 from uaproof.search.budget import Budget
 from uaproof.search.tools.rounding import approximants, whole, whole_multiples
 from uaproof.search.tools.simplex import Constraint, Farkas, feasible, holds, nonnegative
@@ -29,6 +31,11 @@ class Weights:
     """For some rows, a weight for each output, in the sign convention of `Annihilate`."""
 
     rows: dict[int, Vector]
+
+    def on(self, probe: Callable[[int], Probe]) -> Annihilate:
+        """The step with these weights, where `probe` gives each row's."""
+        weights = tuple(tuple(map(num, row)) for row in self.rows.values())
+        return Annihilate(tuple(map(probe, self.rows)), weights)
 
 
 @dataclass(frozen=True)

@@ -1,49 +1,34 @@
-"""Hyperplanes and flats, between terms and tuples of integers."""
+"""Hyperplanes, as terms and as tuples of integers, and the polyhedra that they bound."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from itertools import combinations, islice
-from math import comb
 from operator import mul
 
 from flint import fmpq, fmpq_mat
 
 from uaproof.errors import GaveUp
-from uaproof.kernel.claims.propositions import Not, Possible
-from uaproof.kernel.claims.tasks import Task
 from uaproof.kernel.core.derivatives import derivative
-from uaproof.kernel.core.functions import surely
-from uaproof.kernel.core.normal import Knowledge, normal
+from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.polynomials import affine_parts
-from uaproof.kernel.core.state import State
-from uaproof.kernel.core.steps import expect
 from uaproof.kernel.core.terms import (
-    NIL,
     ONE,
     POS,
-    ZERO,
-    Like,
     Term,
-    all_of,
     combination,
-    substitute,
-    subterms,
-    term,
     var,
 )
-from uaproof.kernel.geometry.polyhedra import Plane, Polyhedron, cells, primitive, reverse
-from uaproof.kernel.geometry.rules.edges import factored, flat
-from uaproof.kernel.networks.probes import is_piecewise_linear
-from uaproof.kernel.networks.rules.annihilate import Annihilate
-from uaproof.search.budget import Budget
-from uaproof.search.completion import OPEN, completed
+from uaproof.kernel.geometry.polyhedra import (
+    Plane,
+    Polyhedron,
+    cells,
+    dot,
+    primitive,
+    reverse,
+    walls_of,
+)
 from uaproof.search.tools.elimination import null_space
 
-Weighted = Sequence[tuple[Like, Sequence[Like]]]
-"""Weights, each on a point."""
 MOST_CELLS = 12_000
-_MOST_CORNERS = 200_000
 
 Cell = tuple[int, Polyhedron]
 """A bit for each hyperplane that is positive on it, and its shape."""
@@ -99,83 +84,38 @@ def axes(size: int) -> list[Plane]:
     return [tuple(int(i == k) for i in range(size)) for k in range(size)]
 
 
-@dataclass(frozen=True)
-class Chart:
-    """A task on a flat, in the inputs that are free there."""
-
-    task: Task
-    inputs: tuple[str, ...]
-    knowledge: Knowledge
-
-    @staticmethod
-    def of(task: Task, state: State | None = None) -> "Chart":
-        """The flat that holds the domain, or the part of it that a state describes."""
-        knowledge = flat(task)[1]
-        solved = knowledge.solved if state is None else state.solved
-        knowledge.solved = {n: v for n, v in solved.items() if affine_parts(v, task.inputs)}
-        inputs = tuple(name for name in task.inputs if name not in knowledge.solved)
-        return Chart(task, inputs, knowledge)
-
-    @cached_property
-    def domain(self) -> Term:
-        return factored(self.knowledge.normal(surely(self.task.domain)))
-
-    @property
-    def polyhedral(self) -> Term:
-        """The domain without its curved conditions, which is no smaller."""
-        parts = self.domain.args if self.domain.op == "and" else (self.domain,)
-        return all_of(filter(is_piecewise_linear, parts))
-
-    def target(self, output: int) -> Term:
-        return factored(self.knowledge.normal(self.task.formulas[output]))
-
-    def is_small(self, target: Term) -> bool:
-        """Whether there are few enough tests, for these inputs, to list cells in a moment."""
-        tests = {t.args[0] for t in subterms(self.domain, target) if t.op in ("cmp", "relu")}
-        size = min(len(self.inputs), len(target.free | self.domain.free), len(tests))
-        return comb(len(tests), min(size, len(tests) // 2)) <= _MOST_CORNERS
-
-    def probe(self, point: Sequence[Like]) -> tuple[Term, ...]:
-        """All the inputs at a point of the flat."""
-        values = dict(zip(self.inputs, map(term, point), strict=True))
-        everything = (self.knowledge.normal(var(name)) for name in self.task.inputs)
-        return tuple(normal(substitute(t, values)) for t in everything)
+def generators(cell: Polyhedron) -> list[Plane]:
+    """Corners, and directions in which the cell has no end, as (t*x, t)."""
+    return [*(ray for ray, _ in cell.rays), *cell.lines, *map(reverse, cell.lines)]
 
 
-def charts(task: Task, budget: Budget) -> Iterator[Chart]:
-    """The flat that holds the domain, and then a few smaller ones that hold parts of it."""
-    from uaproof.search.matches.edges.approach import parts_of  # it uses us
-
-    whole = Chart.of(task)
-    yield whole
-    seen = [whole.knowledge.solved]
-    is_thin = any(t.op == "cmp" and t.data == NIL for t in subterms(whole.domain))
-    for part in parts_of(factored(normal(surely(task.domain))), budget) if is_thin else ():
-        chart = Chart.of(task, part.state)
-        if chart.inputs and chart.knowledge.solved not in seen and len(seen) < 16:
-            seen.append(chart.knowledge.solved)
-            yield chart
+def least_value(weights: Sequence[fmpq | int], cells: Iterable[Polyhedron]) -> fmpq | None:
+    """Of a linear form on some cells; None if it falls without end."""
+    values: list[fmpq] = []
+    for *direction, scale in (ray for cell in cells for ray in generators(cell)):
+        value = fmpq(sum(w * v for w, v in zip(weights, direction, strict=True)))
+        if scale:
+            values.append(value / scale)
+        elif value < 0:
+            return None
+    return min(values, default=fmpq())
 
 
-@dataclass(frozen=True)
-class Stencil:
-    """Weights on points of a chart, for one output: a candidate for `Annihilate`."""
-
-    chart: Chart
-    output: int
-    parts: Weighted
-
-    def draft(self, goal: Possible) -> Annihilate:
-        probes = tuple(self.chart.probe(point) for _, point in self.parts)
-        outputs = range(goal.task.outputs)
-        weights = tuple(
-            tuple(term(weight) if k == self.output else ZERO for k in outputs)
-            for weight, _ in self.parts
-        )
-        return Annihilate(probes, weights, OPEN)
+def corners(cell: Polyhedron) -> list[tuple[fmpq, ...]]:
+    return [tuple(fmpq(v, ray[-1]) for v in ray[:-1]) for ray, _ in cell.rays if ray[-1]]
 
 
-def first_step(stencils: Iterable[Stencil], goal: Possible, budget: Budget) -> Annihilate | None:
-    """The first proof that one of the first few stencils gives."""
-    step = completed(Not(goal), (s.draft(goal) for s in islice(stencils, 12)), budget)
-    return None if step is None else expect(step, Annihilate)
+def face(cell: Polyhedron, plane: Plane) -> Polyhedron:
+    """The part of a cell's boundary that lies in a hyperplane, by its generators alone."""
+    return Polyhedron((), cell.lines, tuple(pair for pair in cell.rays if not dot(plane, pair[0])))
+
+
+def clearance(cell: Polyhedron, point: Sequence[fmpq]) -> fmpq | None:
+    """The radius of the largest cube around a point that fits in the cell; None if all do."""
+    walls = (wall for wall in cell.walls if any(wall[:-1]))
+    return min((height(wall, point) / sum(map(abs, wall[:-1])) for wall in walls), default=None)
+
+
+def enclosing(condition: Term, inputs: Sequence[str]) -> Polyhedron | None:
+    """The polyhedron of a normal condition's affine conjuncts; None if it has no interior."""
+    return Polyhedron.within(len(inputs), walls_of(condition, inputs)[0])

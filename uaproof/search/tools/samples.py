@@ -1,6 +1,6 @@
 """Points at which to look at a task."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import product
 from random import Random
 
@@ -10,14 +10,10 @@ from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.ranges import Range
 from uaproof.kernel.core.state import State
 from uaproof.kernel.core.terms import Term, num, var
-from uaproof.kernel.geometry.polyhedra import Plane, Polyhedron, reverse
+from uaproof.kernel.geometry.polyhedra import Polyhedron
+from uaproof.search.tools.planes import generators
 
 Point = tuple[fmpq, ...]
-
-
-def generators(cell: Polyhedron) -> list[Plane]:
-    """Corners, and directions in which the cell has no end, as (t*x, t)."""
-    return [*(ray for ray, _ in cell.rays), *cell.lines, *map(reverse, cell.lines)]
 
 
 def cell_points(cell: Polyhedron, just_one: bool, closed: bool) -> list[Point]:
@@ -69,15 +65,3 @@ def _axis(extent: Range, steps: int) -> list[fmpq]:
     far = [4**k for k in range(1, 1 + min(steps // 4, 6))]
     below = [low - d for d in reversed(far)] if extent.low is None else []
     return [*below, *inner, *([high + d for d in far] if extent.high is None else [])]
-
-
-def least_value(weights: Sequence[fmpq | int], cells: Iterable[Polyhedron]) -> fmpq | None:
-    """Of a linear form on some cells; None if it falls without end."""
-    values: list[fmpq] = []
-    for *direction, scale in (ray for cell in cells for ray in generators(cell)):
-        value = fmpq(sum(w * v for w, v in zip(weights, direction, strict=True)))
-        if scale:
-            values.append(value / scale)
-        elif value < 0:
-            return None
-    return min(values, default=fmpq())

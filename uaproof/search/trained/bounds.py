@@ -2,8 +2,6 @@
 
 from contextlib import suppress
 
-from flint import fmpq
-
 from uaproof.errors import GaveUp, Rejected
 from uaproof.kernel.claims.finite import is_finite
 from uaproof.kernel.core.goals import Exists
@@ -16,6 +14,7 @@ from uaproof.kernel.networks.bounds.peeling import peeled
 from uaproof.kernel.networks.rules.bounds import Peel, Sweep, linear_part, swept
 from uaproof.search.budget import Answer, Budget, Sample
 from uaproof.search.formulas.cases import confirm, unfolding
+from uaproof.search.tools.planes import corners
 from uaproof.tactics.reals.absurd import Absurd
 
 _FEW = 8
@@ -65,8 +64,7 @@ def _sweep(state: State, budget: Budget) -> Sweep | Sample | None:
 
 
 def _point_of(cell: Polyhedron, names: list[str], wanted: Term) -> Sample | None:
-    corners = [[fmpq(v, ray[-1]) for v in ray[:-1]] for ray, _ in cell.rays if ray[-1]]
-    for point in (cell.inside(), *corners):
+    for point in (cell.inside(), *corners(cell)):
         values = dict(zip(names, map(num, point), strict=False))
         if normal(wanted, values) is TRUE:
             return Sample(values)

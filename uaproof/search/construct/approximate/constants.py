@@ -6,7 +6,7 @@ from flint import fmpq
 
 from uaproof.kernel.claims.networks import Net
 from uaproof.search.construct.approximate.problem import Problem
-from uaproof.search.construct.witnesses import layer
+from uaproof.search.tools.layers import layer
 from uaproof.search.tools.rounding import simplest
 
 

@@ -13,7 +13,7 @@ from uaproof.numeric.floats import Floats, forward
 from uaproof.search.budget import Budget
 from uaproof.search.construct.approximate.problem import Problem
 from uaproof.search.construct.approximate.variable_projection import Descent, Model, Weights
-from uaproof.search.construct.witnesses import layer
+from uaproof.search.tools.layers import layer
 from uaproof.search.tools.rounding import dyadic, simplest
 from uaproof.search.tools.splines import knots, spline
 

@@ -20,8 +20,8 @@ from uaproof.numeric.floats import Floats, evaluate
 from uaproof.search.budget import Budget
 from uaproof.search.construct.approximate import segmentation
 from uaproof.search.construct.approximate.problem import Problem
-from uaproof.search.construct.witnesses import layer
 from uaproof.search.tools.charts import FAR
+from uaproof.search.tools.layers import layer, rows_of
 from uaproof.search.tools.rounding import dyadic, simplest
 from uaproof.search.tools.splines import asymptotes, knots, spline
 
@@ -106,11 +106,7 @@ def networks(problem: Problem, budget: Budget) -> Iterator[Net]:
 def _adapted(net: Net, family: Family, shape: Asymptotics) -> Net:
     """With a constant unit in place of an output bias, and later layers that copy the steps."""
     first, last = net.layers
-    s, units = (
-        family.activation,
-        [[*w, b] for w, b in zip(first.weights.rows, first.bias, strict=True)],
-    )
-    rows = [[*w, b] for w, b in zip(last.weights.rows, last.bias, strict=True)]
+    s, units, rows = family.activation, rows_of(first), rows_of(last)
     low, high = (simplest(v, 1e-12) for v in evaluate(s, {"x": float(shape.knot) + _SIDES}))
     if not family.output_bias and any(last.bias):
         units.append([*[fmpq()] * len(net.inputs), shape.knot + (1 if high else -1)])

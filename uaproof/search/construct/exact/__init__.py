@@ -11,7 +11,6 @@ from uaproof.kernel.claims.propositions import Possible
 from uaproof.kernel.claims.tasks import Task
 from uaproof.kernel.core.state import State
 from uaproof.kernel.core.terms import ZERO, Term, compare, num, var
-from uaproof.kernel.geometry.polyhedra import Polyhedron, walls_of
 from uaproof.kernel.networks.probes import is_piecewise_linear
 from uaproof.kernel.networks.rules.annihilate import Annihilate
 from uaproof.search.budget import Answer, Budget
@@ -20,7 +19,9 @@ from uaproof.search.construct.exact import deep, maxima, obstacles, shallow
 from uaproof.search.construct.exact.graphs import Graph
 from uaproof.search.construct.exact.narrowing import narrowed
 from uaproof.search.construct.witnesses import try_network
-from uaproof.search.tools.planes import Chart, Stencil, charts, first_step
+from uaproof.search.tools.flats import Chart, charts
+from uaproof.search.tools.planes import enclosing
+from uaproof.search.tools.stencils import Stencil, first_step
 from uaproof.tactics.claims.witness import Network
 
 
@@ -124,7 +125,7 @@ def obstruction(goal: Possible, budget: Budget) -> Annihilate | None:
 def _slices(task: Task) -> Iterator[Chart]:
     """With many inputs, flats on which all but three are fixed, at a point inside the domain."""
     chart = Chart.of(task)
-    space = Polyhedron.within(len(chart.inputs), walls_of(chart.domain, chart.inputs)[0])
+    space = enclosing(chart.domain, chart.inputs)
     if len(chart.inputs) <= 4 or space is None:
         return
     centre = dict(zip(chart.inputs, map(num, space.inside()), strict=True))

@@ -29,7 +29,8 @@ from uaproof.search.construct.exact.graphs import Graph, Point
 from uaproof.search.construct.exact.shallow import Feature
 from uaproof.search.formulas.relax import facts_of, relax
 from uaproof.search.tools.elimination import independent, null_space
-from uaproof.search.tools.planes import Chart, formula, height
+from uaproof.search.tools.flats import Chart
+from uaproof.search.tools.planes import formula, height
 
 _MOST_CASES = 2000
 _MOST_HATS = 300

@@ -12,8 +12,8 @@ from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.terms import TRUE, Term, num, subterms
 from uaproof.kernel.geometry.pieces import Affine, affine_cells
 from uaproof.kernel.geometry.polyhedra import Plane, Polyhedron, dot, plane_of, reverse
-from uaproof.search.tools.planes import Chart, arrangement, distinct, height
-from uaproof.search.tools.samples import generators
+from uaproof.search.tools.flats import Chart
+from uaproof.search.tools.planes import arrangement, corners, distinct, face, generators, height
 
 Point = tuple[fmpq, ...]
 _MOST_CELLS = 3000
@@ -28,8 +28,8 @@ def towards(point: Point, ray: Plane) -> Point:
 
 def middle_of_side(cell: Polyhedron, plane: Plane) -> Point | None:
     """A point amid the part of the cell's boundary that lies in the hyperplane."""
-    rays = tuple(pair for pair in cell.rays if not dot(plane, pair[0]))
-    return Polyhedron((), cell.lines, rays).inside() if any(r[-1] for r, _ in rays) else None
+    side = face(cell, plane)
+    return side.inside() if any(ray[-1] for ray, _ in side.rays) else None
 
 
 def is_listable(chart: Chart, target: Term) -> bool:
@@ -110,8 +110,7 @@ class Graph:
 
     def edge_samples(self) -> dict[Point, fmpq]:
         """Values on the sides and at the corners of the cells; on a line, at lone points too."""
-        rays = [ray for cell, _ in self.cells.values() for ray, _ in cell.rays if ray[-1]]
-        points = [tuple(fmpq(v, ray[-1]) for v in ray[:-1]) for ray in dict.fromkeys(rays)]
+        points = [corner for cell, _ in self.cells.values() for corner in corners(cell)]
         points += [point for *_, point in self.sides()]
         points += [(fmpq(-plane[1], plane[0]),) for plane in self.planes if len(plane) == 2]
         values = {point: self.value(point) for point in dict.fromkeys(points)}

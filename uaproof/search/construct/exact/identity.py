@@ -14,6 +14,7 @@ from uaproof.numeric.floats import Floats, evaluate
 from uaproof.search.budget import Answer, Budget
 from uaproof.search.matches.edges import dense_cells
 from uaproof.search.plan import accepts
+from uaproof.search.tools.layers import rows_of
 
 _MOST_CELLS = 50_000
 """Of the first layer. More are left to methods that bound whole sets of them."""
@@ -29,9 +30,8 @@ def attempt(goal: Matches, budget: Budget) -> Answer | None:
 
     if not np.allclose(wanted := values(task.formulas, {}), values(goal.outputs, {})):
         return None
-    rows = zip(first.weights.rows, first.bias, strict=True)
     try:
-        count_cells([integral([*row, bias]) for row, bias in rows], _MOST_CELLS)
+        count_cells(map(integral, rows_of(first)), _MOST_CELLS)
     except TooLarge:
         return None
     inputs, swaps = flat(task)[0], []

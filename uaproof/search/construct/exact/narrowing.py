@@ -1,16 +1,18 @@
 """Dropping the units that the rest of their layer makes needless on the domain."""
 
+from dataclasses import replace
 from itertools import islice
 
 from flint import fmpq, fmpq_mat
 
 from uaproof.errors import Rejected
-from uaproof.kernel.claims.networks import Layer, Matrix, Net
+from uaproof.kernel.claims.networks import Matrix, Net
 from uaproof.kernel.claims.tasks import Family
 from uaproof.kernel.core.terms import ONE
 from uaproof.kernel.geometry.pieces import affine_cells
 from uaproof.search.tools.elimination import echelon
-from uaproof.search.tools.planes import Chart
+from uaproof.search.tools.flats import Chart
+from uaproof.search.tools.layers import layer, rows_of
 
 _CELLS = 1500
 """Cells that are looked at. A unit that matters only beyond them makes a network that fails."""
@@ -42,17 +44,9 @@ def _narrowed(net: Net, k: int, chart: Chart, *, has_bias: bool) -> Net:
         return net
     merged = following.weights.flint * fmpq_mat([row[has_bias:] for row in basis]).transpose()
     shifts = [row[0] if has_bias else fmpq() for row in merged.tolist()]
-    pair = (
-        Layer(
-            Matrix([own.weights.row(j) for j in kept]),
-            tuple(own.bias[j] for j in kept),
-            own.activation,
-        ),
-        Layer(
-            Matrix([row[has_bias:] for row in merged.tolist()]),
-            tuple(b + shift for b, shift in zip(following.bias, shifts, strict=True)),
-            following.activation,
-            following.skip,
-        ),
-    )
+    weights = Matrix([row[has_bias:] for row in merged.tolist()])
+    bias = tuple(b + shift for b, shift in zip(following.bias, shifts, strict=True))
+    own_rows = rows_of(own)
+    narrow = layer([own_rows[j] for j in kept], own.activation)
+    pair = narrow, replace(following, weights=weights, bias=bias)
     return Net(net.inputs, (*net.layers[:k], *pair, *net.layers[k + 2 :]))

@@ -16,8 +16,10 @@ from uaproof.kernel.networks.probes import is_piecewise_constant
 from uaproof.search.budget import Budget
 from uaproof.search.construct.circuits import shape_of
 from uaproof.search.construct.exact.graphs import Graph, Point
-from uaproof.search.tools.planes import Chart, Weighted, axes, height
+from uaproof.search.tools.flats import Chart
+from uaproof.search.tools.planes import axes, height
 from uaproof.search.tools.samples import grid_points
+from uaproof.search.tools.stencils import Weighted
 
 _STENCILS = ((1, -2, 1), (-1, 0, 1), (0, -1, 1), (-1, 1, 0))
 """Weights below, on and above a hyperplane: its kink, and its jumps."""

@@ -13,8 +13,7 @@ from uaproof.search.budget import Budget
 from uaproof.search.construct.circuits import Shape, unit
 from uaproof.search.construct.exact.graphs import Graph, Point
 from uaproof.search.tools.elimination import solution
-from uaproof.search.tools.planes import axes, distinct, formula, height
-from uaproof.search.tools.samples import least_value
+from uaproof.search.tools.planes import axes, distinct, formula, height, least_value
 
 _TURNS = 1 << 14
 """The most ways of turning units round that are tried, to do without a linear part."""

@@ -31,8 +31,9 @@ from uaproof.kernel.networks.rules.annihilate import Annihilate
 from uaproof.kernel.networks.rules.degree import Degree
 from uaproof.search.budget import Answer, Budget
 from uaproof.search.completion import OPEN, refuted
-from uaproof.search.construct.witnesses import layer, try_network
+from uaproof.search.construct.witnesses import try_network
 from uaproof.search.plan import accepts, proof_of
+from uaproof.search.tools.layers import after, layer
 from uaproof.search.tools.splines import coefficients, spline
 
 _MOST_MONOMIALS = 1200
@@ -114,7 +115,6 @@ def _along_one_direction(goal: Possible, pieces: Spline, budget: Budget) -> Answ
         return None
     from uaproof.search.construct.polynomial.building import networks  # these need numpy
     from uaproof.search.construct.widths import parallel_units
-    from uaproof.search.construct.widths.readout import after
     from uaproof.search.tools.data import Data
 
     data, activation = Data.of_rows(task), coefficients(pieces.pieces[0])

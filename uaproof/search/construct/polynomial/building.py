@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import product
 from math import prod
 
-from flint import fmpq, fmpq_mat, fmpq_mpoly, fmpq_poly
+from flint import fmpq, fmpq_mpoly, fmpq_poly
 
 from uaproof.kernel.claims.networks import Net
 from uaproof.kernel.claims.propositions import Possible
@@ -23,10 +23,7 @@ from uaproof.search.construct.polynomial.ridges import (
     ring,
     sparse,
 )
-from uaproof.search.construct.witnesses import layer
-
-Rows = list[list[fmpq]]
-"""One row for each unit: its weights, then its bias."""
+from uaproof.search.tools.layers import Rows, composed, layer
 
 _MOST_UNITS = 3000
 
@@ -87,8 +84,7 @@ class _Builder:
         inner, last = inner_builder.layers(parts, depth - 1, False), self._shallow(outer, False)
         if inner is None or last is None:
             return None
-        through = fmpq_mat([*inner[-1], [0] * (len(inner[-1][0]) - 1) + [1]])
-        return [*inner[:-1], (fmpq_mat(last[0]) * through).tolist(), last[1]]
+        return [*inner[:-1], composed(last[0], inner[-1]), last[1]]
 
     def _shallow(self, targets: Sequence[fmpq_mpoly], skip: bool) -> list[Rows] | None:
         ignored = {0: self.family.has_output_bias, 1: skip}

@@ -15,7 +15,8 @@ from uaproof.search.construct.regions import deep, logic, transcription
 from uaproof.search.construct.regions.partitions import Partition
 from uaproof.search.methods import first_answer
 from uaproof.search.plan import REGION_DRAWINGS
-from uaproof.search.tools.planes import Chart, formula
+from uaproof.search.tools.flats import Chart
+from uaproof.search.tools.planes import formula
 from uaproof.tactics.claims.witness import Network
 
 _TRIES = 4

@@ -21,9 +21,10 @@ from uaproof.kernel.geometry.polyhedra import Plane, dot, integral, primitive
 from uaproof.search.budget import Budget
 from uaproof.search.construct.regions.partitions import Partition
 from uaproof.search.tools.elimination import independent
-from uaproof.search.tools.planes import Weighted, axes
+from uaproof.search.tools.planes import axes
 from uaproof.search.tools.rounding import whole
 from uaproof.search.tools.simplex import Constraint, Farkas, feasible
+from uaproof.search.tools.stencils import Weighted
 
 _FLAGS = 40_000
 _SLICES = 12

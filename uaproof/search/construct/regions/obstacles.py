@@ -33,18 +33,12 @@ from uaproof.search.budget import Answer, Budget
 from uaproof.search.construct.exact.obstacles import across
 from uaproof.search.construct.regions import flags
 from uaproof.search.construct.regions.partitions import Partition
-from uaproof.search.tools.planes import (
-    Chart,
-    Stencil,
-    Weighted,
-    axes,
-    centre_of,
-    charts,
-    first_step,
-)
+from uaproof.search.tools.flats import Chart, charts
+from uaproof.search.tools.planes import axes, centre_of, face
 from uaproof.search.tools.rounding import dyadic, whole
 from uaproof.search.tools.samples import Point, cell_points, grid_points
 from uaproof.search.tools.simplex import Constraint, Farkas, feasible
+from uaproof.search.tools.stencils import Stencil, Weighted, first_step
 
 
 def attempt(goal: Possible, budget: Budget) -> Answer | None:
@@ -123,10 +117,7 @@ def two_way_edges(partition: Partition, chart: Chart) -> Iterator[Weighted]:
         plane, found = partition.planes[i], dict[bool, Point]()
         for mask, cell, wanted in partition.cells:
             if mask >> i & 1 and partition.classes.get(mask ^ 1 << i, wanted) != wanted:
-                side = Polyhedron(
-                    (), cell.lines, tuple(r for r in cell.rays if not dot(plane, r[0]))
-                )
-                for point in cell_points(side, False, False):
+                for point in cell_points(face(cell, plane), False, False):
                     probes = (
                         dict(zip(chart.inputs, map(term, p), strict=True))
                         for _, p in across(point, plane, (1, 0, 1))

@@ -9,9 +9,10 @@ from itertools import islice
 
 from uaproof.errors import GaveUp, Rejected
 from uaproof.kernel.geometry.pieces import affine_cells
-from uaproof.kernel.geometry.polyhedra import Plane, Polyhedron, dot, reverse, walls_of
+from uaproof.kernel.geometry.polyhedra import Plane, Polyhedron, dot, reverse
 from uaproof.search.construct.exact.graphs import is_listable
-from uaproof.search.tools.planes import MOST_CELLS, Chart, arrangement, distinct
+from uaproof.search.tools.flats import Chart
+from uaproof.search.tools.planes import MOST_CELLS, arrangement, distinct, enclosing
 
 _MOST_PLANES = 24
 """With five inputs or more."""
@@ -38,7 +39,7 @@ class Partition:
     def _of(chart: Chart, output: int) -> "Partition | None":
         domain = chart.polyhedral
         parts = list(islice(affine_cells(chart.inputs, domain, [chart.target(output)]), MOST_CELLS))
-        space = Polyhedron.within(len(chart.inputs), walls_of(domain, chart.inputs)[0])
+        space = enclosing(domain, chart.inputs)
         if not parts or space is None:
             return None
         planes = distinct(wall for cell, _ in parts for wall in cell.walls)

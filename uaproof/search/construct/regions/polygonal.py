@@ -7,11 +7,11 @@ from itertools import product
 import numpy as np
 
 from uaproof.errors import GaveUp
-from uaproof.kernel.geometry.polyhedra import Plane, Polyhedron, primitive, walls_of
+from uaproof.kernel.geometry.polyhedra import Plane, primitive
 from uaproof.numeric.floats import Floats
 from uaproof.search.construct.regions.partitions import Partition
 from uaproof.search.construct.regions.rasters import Raster, cells_of, plane_at, sides
-from uaproof.search.tools.planes import arrangement, axes, distinct
+from uaproof.search.tools.planes import arrangement, axes, distinct, enclosing
 
 _GRIDS = {1: (8, 32, 128), 2: (6, 12, 20, 32), 3: (5, 8)}
 
@@ -21,7 +21,7 @@ def approximations(raster: Raster) -> Iterator[Partition]:
     size, (points, classes) = len(raster.low), _grown(raster)
     with suppress(GaveUp):
         yield labelled(raster, raster.edges, points, classes, strict=True)
-    space = Polyhedron.within(size, walls_of(raster.chart.domain, raster.chart.inputs)[0])
+    space = enclosing(raster.chart.domain, raster.chart.inputs)
     for hull, wanted in hulls(raster):
         if space is not None:
             masks = (mask for mask, _ in arrangement(space, hull))
@@ -79,7 +79,7 @@ def labelled(
 ) -> Partition:
     """Each cell gets the class of most of its points. If `strict`, a mixed one raises GaveUp."""
     chart = raster.chart
-    space = Polyhedron.within(len(chart.inputs), walls_of(chart.domain, chart.inputs)[0])
+    space = enclosing(chart.domain, chart.inputs)
     if space is None or not planes:
         raise GaveUp("There are no cells.")
     masks, _, places = cells_of(points, planes)

@@ -13,7 +13,8 @@ from uaproof.kernel.core.functions import RIGID
 from uaproof.kernel.core.terms import NIL, Term, call, compare, fresh, rewrite, subterms, var
 from uaproof.kernel.geometry.polyhedra import Plane, integral, plane_of
 from uaproof.numeric.floats import Floats, evaluate
-from uaproof.search.tools.planes import Chart, distinct
+from uaproof.search.tools.flats import Chart
+from uaproof.search.tools.planes import distinct
 
 SIDES = {1: 4096, 2: 256, 3: 44}
 """Pixels along each input, by the number of inputs."""

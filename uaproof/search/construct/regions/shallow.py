@@ -16,8 +16,7 @@ from uaproof.search.budget import Budget
 from uaproof.search.construct.circuits import Shape, unit
 from uaproof.search.construct.regions.partitions import Partition
 from uaproof.search.construct.regions.programs import Sparse, exact_solution
-from uaproof.search.tools.planes import axes, distinct, formula, joins
-from uaproof.search.tools.samples import generators
+from uaproof.search.tools.planes import axes, distinct, formula, generators, joins
 
 _MOST_PLANES = {1: 400, 2: 130, 3: 36}
 _MOST_INPUTS = 6

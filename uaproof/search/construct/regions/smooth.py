@@ -15,8 +15,9 @@ from uaproof.kernel.core.terms import ZERO, Term, apply, num
 from uaproof.kernel.geometry.polyhedra import Plane, primitive
 from uaproof.search.budget import Answer, Budget
 from uaproof.search.construct.regions.partitions import Partition
-from uaproof.search.construct.witnesses import layer, try_network
-from uaproof.search.tools.planes import Chart
+from uaproof.search.construct.witnesses import try_network
+from uaproof.search.tools.flats import Chart
+from uaproof.search.tools.layers import layer
 from uaproof.tactics.claims.witness import Network
 
 Sum = list[tuple[list[fmpq], int]]

@@ -7,7 +7,7 @@ from uaproof.kernel.core.terms import NEG, NIL, ONE, POS, Term, combination, sub
 from uaproof.search.budget import Answer, Budget
 from uaproof.search.construct.circuits import Shape, shape_of, try_circuit, unit
 from uaproof.search.construct.exact.deep import as_written, extreme
-from uaproof.search.tools.planes import Chart
+from uaproof.search.tools.flats import Chart
 
 _MANY_SIDES = 8
 """With fewer, a drawing from the cells is quick too, and may need fewer units."""

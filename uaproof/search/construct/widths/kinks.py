@@ -18,14 +18,14 @@ from uaproof.kernel.geometry.pieces import affine_cells
 from uaproof.kernel.geometry.rules.kinks import Bends, Kink, Kinks, outside
 from uaproof.kernel.networks.activations import breaks
 from uaproof.search.budget import Answer, Budget
-from uaproof.search.construct.widths.readout import Rows, read_out, scales_freely
+from uaproof.search.construct.widths.readout import read_out, scales_freely
 from uaproof.search.construct.witnesses import try_network
 from uaproof.search.plan import accepts, proof_of
 from uaproof.search.tools.boundaries import Boundary, boundary_of, moved
 from uaproof.search.tools.data import Data
-from uaproof.search.tools.planes import height
+from uaproof.search.tools.layers import Rows
+from uaproof.search.tools.planes import height, least_value
 from uaproof.search.tools.rounding import whole
-from uaproof.search.tools.samples import least_value
 from uaproof.search.tools.task_samples import sample
 from uaproof.tactics.reals.absurd import Absurd
 

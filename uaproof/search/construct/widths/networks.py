@@ -14,19 +14,12 @@ from uaproof.kernel.networks.activations import breaks, is_flat
 from uaproof.search.budget import Budget
 from uaproof.search.construct.widths import parallel_units
 from uaproof.search.construct.widths.large_weights import by_variable_projection
-from uaproof.search.construct.widths.readout import (
-    Rows,
-    activated,
-    after,
-    rows_of,
-    simplified,
-    sums,
-)
+from uaproof.search.construct.widths.readout import activated, simplified
 from uaproof.search.construct.widths.separating_polytope import by_polytope
 from uaproof.search.construct.widths.training import fitted
-from uaproof.search.construct.witnesses import layer
 from uaproof.search.tools.boundaries import boundary_of
 from uaproof.search.tools.data import Data
+from uaproof.search.tools.layers import Rows, after, identity_rows, layer, rows_of, sums
 
 _FEW_LEVELS = 40
 
@@ -51,7 +44,7 @@ def _on_planes(family: Family, planes: Rows, data: Data, budget: Budget) -> Iter
         rows = planes + turned * (edges or family.nonnegative or not is_flat(family.activation))
         yield from filter(None, [parallel_units.pruned(family, rows, data, budget, on_jumps=True)])
     elif len(planes) <= (family.widths[0] or len(planes)):
-        passed = layer([[int(i == j) for j in range(len(planes) + 1)] for i in range(len(planes))])
+        passed = layer(identity_rows(len(planes)))
         for faces in islice(product(*zip(planes, turned, strict=True)), 16 if edges else 1):
             first = Net(data.task.inputs, (layer(faces, family.activation), passed))
             yield from _continued(family, first, data, budget)

@@ -12,8 +12,9 @@ from uaproof.kernel.claims.networks import Net
 from uaproof.kernel.claims.tasks import Family
 from uaproof.kernel.networks.activations import Break, breaks, is_flat
 from uaproof.search.budget import Budget
-from uaproof.search.construct.widths.readout import Rows, read_out, scales_freely, sums
+from uaproof.search.construct.widths.readout import read_out, scales_freely
 from uaproof.search.tools.data import Data
+from uaproof.search.tools.layers import Rows, sums
 from uaproof.search.tools.rounding import power_of_two_above, round_between, whole
 
 _EFFORT = 400_000

@@ -17,7 +17,8 @@ from uaproof.kernel.networks.rules.unroll import Unroll
 from uaproof.kernel.networks.unrolling import listed_features
 from uaproof.search.budget import Answer, Budget, OutOfTime
 from uaproof.search.construct.widths import solver
-from uaproof.search.tools.samples import cell_points, generators
+from uaproof.search.tools.planes import generators
+from uaproof.search.tools.samples import cell_points
 from uaproof.search.tools.task_samples import sample
 
 _SAMPLE = 60

@@ -1,37 +1,23 @@
 """From hidden layers to a network: the output weights, exactly, and as few units as they use."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from math import frexp
 
 import numpy as np
-from flint import fmpq, fmpq_mat
+from flint import fmpq
 
 from uaproof.kernel.claims.finite import Point
-from uaproof.kernel.claims.networks import Layer, Matrix, Net, exact
+from uaproof.kernel.claims.networks import Matrix, Net, exact
 from uaproof.kernel.claims.tasks import Family
 from uaproof.kernel.core.terms import Term
 from uaproof.kernel.networks.activations import Break, breaks, is_flat
 from uaproof.numeric.floats import Floats, evaluate
 from uaproof.search.budget import Budget
-from uaproof.search.construct.witnesses import layer
 from uaproof.search.tools.data import Data
 from uaproof.search.tools.design import Design, Weights
 from uaproof.search.tools.elimination import solutions
+from uaproof.search.tools.layers import Rows, layer, sums
 from uaproof.search.tools.rounding import dyadic_rows, whole
-
-Rows = list[list[fmpq]]
-"""A layer: for each unit its weights, then its bias."""
-
-
-def rows_of(source: Layer) -> Rows:
-    return [[*row, bias] for row, bias in zip(source.weights.rows, source.bias, strict=True)]
-
-
-def sums(rows: Rows, points: Sequence[Sequence[fmpq]]) -> Rows:
-    """Each unit's pre-activation at each point."""
-    found: Rows = (fmpq_mat([[*p, 1] for p in points]) * fmpq_mat(rows).transpose()).tolist()
-    return found
 
 
 def activated(activation: Term, values: Rows, on_jumps: bool = False) -> Rows | None:
@@ -154,16 +140,3 @@ def simplified(family: Family, hidden: Sequence[Floats], data: Data, budget: Bud
     tries = ((rows, room) for room in rooms for rows in roundings(family, hidden))
     networks = (read_out(family, rows, data, budget, with_room=room) for rows, room in tries)
     return next(filter(None, networks), None)
-
-
-def after(first: Net, second: Net) -> Net:
-    """The network that feeds the outputs of the first, which has no skip, to the second."""
-    joint = fmpq_mat([*rows_of(first.layers[-1]), [0] * first.layers[-1].weights.shape[1] + [1]])
-    merged = layer(
-        (fmpq_mat(rows_of(second.layers[0])) * joint).tolist(), second.layers[0].activation
-    )
-    layers = [*first.layers[:-1], merged, *second.layers[1:]]
-    if (skip := layers[-1].skip) is not None:
-        carried = skip.flint * first.layers[-1].weights.flint  # the first is then a linear map
-        layers[-1] = replace(layers[-1], skip=Matrix(carried.tolist()))
-    return Net(first.inputs, tuple(layers))

@@ -11,9 +11,7 @@ from uaproof.errors import Rejected
 from uaproof.kernel.claims.networks import Matrix, exact
 from uaproof.kernel.claims.propositions import Not, Possible
 from uaproof.kernel.core.steps import expect
-from uaproof.kernel.core.terms import num
 from uaproof.kernel.networks.activations import breaks, monotonicity
-from uaproof.kernel.networks.rules.annihilate import Annihilate
 from uaproof.kernel.networks.rules.unroll import MonotoneChain
 from uaproof.search.budget import Answer, Budget
 from uaproof.search.completion import OPEN, refuted
@@ -82,6 +80,5 @@ def by_one_unit(goal: Possible, data: Data, budget: Budget) -> Answer | None:
     design = Design(Matrix(features), Matrix(data.targets), positive)
     weights = design.solve(goal.task, data.tolerance, budget) if features[0] else None
     if isinstance(weights, Weights):
-        rows = tuple(tuple(map(num, row)) for row in weights.rows.values())
-        return refuted(goal, [Annihilate(tuple(map(data.probe, weights.rows)), rows, OPEN)], budget)
+        return refuted(goal, [replace(weights.on(data.probe), proof=OPEN)], budget)
     return None

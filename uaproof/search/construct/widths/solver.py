@@ -23,14 +23,14 @@ from uaproof.kernel.networks.activations import breaks
 from uaproof.kernel.networks.probes import Site
 from uaproof.kernel.networks.rules.unroll import Scaled, Unroll
 from uaproof.search.budget import Answer, Budget
-from uaproof.search.construct.widths.readout import read_out, rows_of, simplified
+from uaproof.search.construct.widths.readout import read_out, simplified
 from uaproof.search.construct.widths.unrolled import focuses, is_linear, usable
 from uaproof.search.formulas import conflicts
 from uaproof.search.plan import proof_of
 from uaproof.search.tools.boundaries import boundary_of
 from uaproof.search.tools.data import Data
+from uaproof.search.tools.layers import Rows, rows_of, with_weights
 from uaproof.search.tools.smt import Translator, checked
-from uaproof.search.tools.weights import with_weights
 
 _MOST_PROBES, _MOST_UNKNOWNS = 70, 80
 Case = tuple[int, ...]
@@ -194,7 +194,7 @@ class _Search:
         # Other output weights would move the zeros off the boundary.
         yield net if on_boundary else read_out(family, hidden, self.data, self.budget) or net
 
-    def _off_the_jumps(self, hidden: Sequence[list[list[fmpq]]]) -> list[list[list[fmpq]]]:
+    def _off_the_jumps(self, hidden: Sequence[Rows]) -> list[Rows]:
         """Layers of `STEP` units, as layers of the family's own, with no point on a jump."""
         [jump] = breaks(self.goal.family.activation) or ()
         (low, high), values, found = jump.limits, np.array(self.data.points), []

@@ -17,39 +17,34 @@ from uaproof.kernel.geometry.rules.edges import WrongNeighbourhood, box, flat
 from uaproof.search.budget import Budget, Sample
 from uaproof.search.formulas.cases import confirm, solve
 from uaproof.search.plan import proof_of
+from uaproof.search.tools.planes import clearance
 from uaproof.search.tools.rounding import nearest_multiple
 
 
-def clearance(cell: Polyhedron, point: Sequence[fmpq]) -> fmpq:
-    """The radius, at most 1, of the largest box around the point that fits in the cell."""
-    gaps = (
-        (sum((w * x for w, x in zip(wall, point, strict=False)), fmpq()) + wall[-1])
-        / sum(map(abs, wall[:-1]))
-        for wall in cell.walls
-        if any(wall[:-1])
-    )
-    return min([fmpq(1), *gaps])
+def _radius(cell: Polyhedron, point: Sequence[fmpq]) -> fmpq:
+    room = clearance(cell, point)
+    return fmpq(1) if room is None else min(room, fmpq(1))
 
 
 def round_point(cell: Polyhedron) -> tuple[fmpq, ...]:
     """A point well inside the cell, whose coordinates have a small power of 2 below them."""
     inside, scale = cell.inside(), 1
-    room = clearance(cell, inside) / 2
+    room = _radius(cell, inside) / 2
     while True:
         point = tuple(nearest_multiple(x, fmpq(1, scale)) for x in inside)
-        if clearance(cell, point) >= room:
+        if _radius(cell, point) >= room:
             return point
         scale *= 2
 
 
 def patch_in(goal: Matches, cells: Sequence[Polyhedron], budget: Budget) -> WrongNeighbourhood:
     """A patch in the roomiest of some wrong cells."""
-    cell = max(cells[:50], key=lambda c: clearance(c, c.inside()))
+    cell = max(cells[:50], key=lambda c: _radius(c, c.inside()))
     point = round_point(cell)
     inputs, knowledge = flat(goal.task)
     values = dict(zip(inputs, map(num, point), strict=True))
     values |= {name: normal(value, values) for name, value in knowledge.solved.items()}
-    halvings = int((1 / clearance(cell, point)).ceil() - 1).bit_length()
+    halvings = int((1 / _radius(cell, point)).ceil() - 1).bit_length()
     found = patch_around(goal, Sample(values), budget, (halvings,))
     if found is None:
         raise GaveUp("A wrong cell gave no patch.")
