@@ -7,8 +7,8 @@ from uaproof.errors import InvalidInput
 from uaproof.kernel.core.terms import Term, call, combination, num, product
 from uaproof.reading.formulas import lookup
 from uaproof.reading.formulas.functions import power
-from uaproof.reading.formulas.grammar import Node
 from uaproof.reading.formulas.lookup import Locals
+from uaproof.reading.formulas.syntax import Node
 from uaproof.reading.formulas.values import Value, entrywise, is_scalar, shape
 from uaproof.reading.formulas.vectors import matmul
 

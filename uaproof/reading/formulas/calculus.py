@@ -20,8 +20,8 @@ from uaproof.kernel.core.terms import (
     subterms,
 )
 from uaproof.reading.formulas import lookup, names
-from uaproof.reading.formulas.grammar import Node
 from uaproof.reading.formulas.lookup import Local, Locals
+from uaproof.reading.formulas.syntax import Node
 from uaproof.reading.formulas.values import (
     Value,
     along,

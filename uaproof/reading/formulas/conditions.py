@@ -26,8 +26,8 @@ from uaproof.kernel.core.terms import (
     total,
 )
 from uaproof.reading.formulas import lookup
-from uaproof.reading.formulas.grammar import Node
 from uaproof.reading.formulas.lookup import Locals
+from uaproof.reading.formulas.syntax import Node
 from uaproof.reading.formulas.values import (
     Indexed,
     Value,

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 from uaproof.errors import InvalidInput
 from uaproof.kernel.core.terms import Term, num
 from uaproof.reading.formulas import names
-from uaproof.reading.formulas.grammar import Node, read
+from uaproof.reading.formulas.grammar import read
 from uaproof.reading.formulas.lookup import Locals, is_known
 from uaproof.reading.formulas.source import Definition
+from uaproof.reading.formulas.syntax import Node
 from uaproof.reading.formulas.values import same, stem_of
 from uaproof.reading.messages import inside, quote
 

@@ -25,9 +25,9 @@ from uaproof.kernel.core.terms import (
 from uaproof.reading.formulas import calculus, lookup, names, vectors
 from uaproof.reading.formulas.calculus import require, variable_name
 from uaproof.reading.formulas.functions import FUNCTIONS
-from uaproof.reading.formulas.grammar import Node
 from uaproof.reading.formulas.indices import is_plainly_whole
 from uaproof.reading.formulas.lookup import Local, Locals
+from uaproof.reading.formulas.syntax import Node
 from uaproof.reading.formulas.values import (
     Indexed,
     Value,

@@ -30,11 +30,11 @@ from uaproof.reading.formulas.arithmetic import added, multiplied, raised
 from uaproof.reading.formulas.calculus import derivative
 from uaproof.reading.formulas.forms import FORMS, comprehension
 from uaproof.reading.formulas.functions import FUNCTIONS, built_in, whole
-from uaproof.reading.formulas.grammar import Node
 from uaproof.reading.formulas.indices import is_in_range
 from uaproof.reading.formulas.lookup import Local, Locals
 from uaproof.reading.formulas.quantifiers import quantified
 from uaproof.reading.formulas.source import Definition, Source
+from uaproof.reading.formulas.syntax import Node
 from uaproof.reading.formulas.tokens import place
 from uaproof.reading.formulas.values import (
     Value,

@@ -9,9 +9,9 @@ from uaproof.kernel.core import logic
 from uaproof.kernel.core.functions import defined, surely
 from uaproof.kernel.core.terms import ONE, TRUE, Term, all_of, any_of, negation
 from uaproof.reading.formulas import declarations, sets
-from uaproof.reading.formulas.grammar import Node
 from uaproof.reading.formulas.indices import is_plainly_whole
 from uaproof.reading.formulas.lookup import Local, Locals, Role
+from uaproof.reading.formulas.syntax import Node
 from uaproof.reading.formulas.values import (
     Value,
     bound,

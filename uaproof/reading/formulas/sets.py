@@ -15,8 +15,8 @@ from uaproof.kernel.core.terms import (
 )
 from uaproof.reading.formulas import declarations
 from uaproof.reading.formulas.conditions import all_defined, everywhere, related
-from uaproof.reading.formulas.grammar import Node
 from uaproof.reading.formulas.lookup import Locals
+from uaproof.reading.formulas.syntax import Node
 from uaproof.reading.formulas.values import (
     Value,
     described,

@@ -8,7 +8,7 @@ from uaproof.kernel.claims.graphs import Model
 from uaproof.kernel.core.terms import Term
 from uaproof.reading import limits
 from uaproof.reading.formulas import grammar, names
-from uaproof.reading.formulas.grammar import Node
+from uaproof.reading.formulas.syntax import Node
 
 
 @dataclass(frozen=True)
