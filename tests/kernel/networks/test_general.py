@@ -7,11 +7,12 @@ from kernel.forging import each, goal_of, is_false, left_open, net, terms
 
 from uaproof.errors import InvalidInput, Rejected
 from uaproof.kernel.claims.propositions import All, Exists, Holds, Not
-from uaproof.kernel.claims.universal import as_universal
+from uaproof.kernel.claims.universal import as_universal, vector
 from uaproof.kernel.core.logic import applied, fold, forall
 from uaproof.kernel.core.terms import (
     FALSE,
     ONE,
+    TRUE,
     ZERO,
     X,
     all_of,
@@ -170,6 +171,12 @@ def sides(why, *facets, ours=None, index="k", region="0 < x < 1", **keys):
 
 
 FORGERIES = [
+    sides(
+        "an undefined index leaves a plane no sides",
+        Facet(num(2), applied("x", ONE / ZERO) - K, {"x": vector("i", SIZE, K)}, TRUE),
+        region="x[1] > 0",
+        domain="x in R^n",
+    ),
     sides(
         "the open set is defined only on the plane",
         facet("x - k", "k", "(x != k and 1/0 > 0) or 1 > 0", count=2),

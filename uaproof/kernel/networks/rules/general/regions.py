@@ -242,7 +242,12 @@ class Facets(GeneralRule):
 
 
 def _at_point(t: Term, facet: Facet) -> Term:
-    return substitute(t, {name: everywhere_defined(value) for name, value in facet.point.items()})
+    """An undefined index stays so, even where the point has one value for all entries.
+
+    So a plane that is defined at its point is defined everywhere, and has two sides.
+    """
+    point = {name: everywhere_defined(value) for name, value in facet.point.items()}
+    return substitute(t, point, strict=True)
 
 
 def _jump_count(activation: Term) -> int:
