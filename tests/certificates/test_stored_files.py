@@ -1,4 +1,4 @@
-"""Files of version 1 open in every later release, so these samples are never made anew."""
+"""Files of versions 1 and 2 open in every later release, so these samples are never made anew."""
 
 import json
 from fractions import Fraction
@@ -16,6 +16,8 @@ BY_RULE = (STORED / "rules.jsonl").read_text("utf-8").splitlines()
 """A certificate on each line. Together they use each rule of version 1."""
 SAMPLE = (STORED / "sample.jsonl").read_text("utf-8").splitlines()
 """More, for each rule with the kinds of claim, the options and the verdicts that it served."""
+SINCE = (STORED.with_name("version2") / "rules.jsonl").read_text("utf-8").splitlines()
+"""Certificates of version 2. A change to a subgoal of a rule that they use would lose them."""
 NETWORKS = json.loads((STORED / "networks.json").read_text("utf-8"))
 """What the release that wrote each file found when it read it back."""
 
@@ -25,10 +27,11 @@ def test_certificates():
     assert verdicts == ["proved", "proved", "proved", "refuted"]
 
 
-@pytest.mark.parametrize("line", range(len(BY_RULE)))
+@pytest.mark.parametrize("line", range(len(BY_RULE + SINCE)))
 def test_each_rule(line, tmp_path):
-    (path := tmp_path / "stored.cert.json").write_text(BY_RULE[line], "utf-8")
-    assert ua.verify(path).verdict == json.loads(BY_RULE[line])["verdict"]
+    text = (BY_RULE + SINCE)[line]
+    (path := tmp_path / "stored.cert.json").write_text(text, "utf-8")
+    assert ua.verify(path).verdict == json.loads(text)["verdict"]
 
 
 @pytest.mark.parametrize("line", range(len(SAMPLE)))

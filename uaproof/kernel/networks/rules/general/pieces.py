@@ -93,7 +93,8 @@ class FewPieces(GeneralRule):
         k, count = new_variable("k", claim), spline_pieces(stack, self.spline)
         start, spacing = (apply(in_names(t, claim, "x"), k) for t in (self.start, self.spacing))
         points = [start + j * spacing for j in range(self.order + 1)]
-        difference = finite_difference([on_diagonal(one_function(task), claim, p) for p in points])
+        values = [on_diagonal(one_function(task), claim, p) for p in points]
+        difference = finite_difference(values[::-1])  # Saved proofs are about this sign.
         may_touch = kink_count(family.activation) is not None
         facts = [
             compare(points[-1], "<=" if may_touch else "<", apply(self.start, k + 1)),
