@@ -13,3 +13,4 @@ settings.load_profile("seeded")
 
 def pytest_configure(config):
     config.addinivalue_line("filterwarnings", "error::uaproof.search.methods.RejectedProof")
+    config.addinivalue_line("filterwarnings", "error::uaproof.present.proofs.WordingFault")

@@ -42,6 +42,7 @@ At hand: `tidy.tidy` (orders a normal form for reading), `text` (`numeral`, `bri
 `failure`).
 """
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -65,6 +66,17 @@ from uaproof.tactics.tactic import inner_steps as inner_steps
 
 Coordinate = Term | tuple[fmpq, fmpq]
 """A constant, or two numbers that enclose one."""
+
+
+class WordingFault(Warning):
+    """An explainer asked the kernel for something ill formed: a bug, and an error in the tests.
+
+    The proof has been checked by then, so a user keeps the verdict and loses only some words.
+    """
+
+
+def report_fault(step: Step, error: Rejected) -> None:
+    warnings.warn(f"{type(step).__name__}: {error}", WordingFault, stacklevel=2)
 
 
 @dataclass(frozen=True)
@@ -189,7 +201,8 @@ class Node:
                 return list(explain(self))
             except TooLarge:
                 return [Paragraph("The kernel checked this step, which is too large to write out.")]
-            except Rejected:  # by a normal form that only the wording asked for
+            except Rejected as error:
+                report_fault(self.step, error)
                 return [Paragraph("The kernel checked this step, for which no words were found.")]
         summary = " ".join((type(self.step).__doc__ or "").split("\n\n")[0].split())
         inner = [block for child in self.children[:3] for block in child.explain()]
@@ -201,7 +214,10 @@ class Node:
         findings = explainers(type(self.step)).get("findings")
         try:
             found: Findings = findings(self) if findings else Findings()
-        except (TooLarge, Rejected):  # in working out a sentence, which must not cost the verdict
+        except TooLarge:
+            return Findings()
+        except Rejected as error:
+            report_fault(self.step, error)
             return Findings()
         return found
 
