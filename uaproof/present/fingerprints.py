@@ -38,7 +38,7 @@ def fingerprint(value: object) -> str:
         if isinstance(part, Model):
             return _models.get(part) or _models.setdefault(part, of_fields(part))
         if isinstance(part, Matrix):
-            entries = part.floats.tobytes() if part.is_float else str(part.rows).encode()
+            entries = part.floats.tobytes() if part.is_float else _exactly(part)
             return _joined(f"{part.shape} {part.is_float}", entries)
         if isinstance(part, Sparse):
             places = (index.astype("<i4").tobytes() for index in part.places)
@@ -58,5 +58,14 @@ def fingerprint(value: object) -> str:
     return digest(value).hex()[:32]
 
 
+def _exactly(matrix: Matrix) -> bytes:
+    """Its entries, printed by Python, which is several times quicker at that than flint."""
+    entries = (v for row in matrix.rows for v in row)
+    return b",".join([b"%x/%x" % (int(v.p), int(v.q)) for v in entries])
+
+
 def _joined(label: str, *parts: bytes) -> bytes:
-    return sha256(b"".join([sha256(ascii(label).encode()).digest(), *parts])).digest()
+    state = sha256(sha256(ascii(label).encode()).digest())
+    for part in parts:
+        state.update(part)
+    return state.digest()

@@ -81,7 +81,7 @@ def _every_instance(instances: Sequence[Instance]) -> Words:
 def _definitions(notation: Notation, words: Words) -> Words:
     """Such as " Here f(x) = x^2.", for the names that the words use, directly or not."""
     found: dict[str, Words] = {}
-    waiting = re.findall(r"\w+", plain(words))
+    waiting = re.findall(r"\w+", plain(words)) if notation.definitions else []
     while waiting:
         if (name := waiting.pop()) in notation.definitions and name not in found:
             parameters, body = notation.definitions[name]

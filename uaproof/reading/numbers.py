@@ -17,12 +17,22 @@ from uaproof.reading.limits import EXPONENT
 from uaproof.reading.messages import quote
 
 _DIGITS = limits.NUMBER_BITS * 3 // 10
-_SHORT = re.compile(r"(-?[0-9]{1,30})\.([0-9]{1,30})")
+_SHORT = re.compile(r"(-?[0-9]{1,30})(?:\.([0-9]{1,30}))?")
 _LITERAL = re.compile(rf"([-+−–]?) ?({NUMBER})(?: ?/ ?({NUMBER}))?")
+
+
+def _short(text: str) -> fmpq | None:
+    """The value of a short plain decimal, as most are."""
+    if not (parts := _SHORT.fullmatch(text)):
+        return None
+    whole, fraction = parts.groups("")
+    return fmpq(int(whole + fraction), 10 ** len(fraction))
 
 
 def decimal(text: str, largest_exponent: int = _DIGITS) -> fmpq:
     """The value of text that matches NUMBER."""
+    if (value := _short(text)) is not None:
+        return value
     mantissa, _, exponent = text.lower().replace("−", "-").partition("e")
     whole, _, fraction = mantissa.partition(".")
     if len(exponent) > 12 or len(mantissa) + abs(int(exponent or 0)) > _DIGITS:
@@ -36,8 +46,8 @@ def decimal(text: str, largest_exponent: int = _DIGITS) -> fmpq:
 
 def literal(text: str) -> fmpq | None:
     """The value of a signed decimal or fraction; None for any other text."""
-    if parts := _SHORT.fullmatch(text):  # most cells of a table
-        return fmpq(int(parts[1] + parts[2]), 10 ** len(parts[2]))
+    if (value := _short(text)) is not None:
+        return value
     parts = _LITERAL.fullmatch(text.strip())
     if parts is None:
         return None

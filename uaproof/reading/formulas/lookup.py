@@ -181,9 +181,10 @@ def _entry(scope: "Scope", name: str, local: Locals) -> Value | None:
         if name not in scope.declared:
             twins = names.other_spellings(stem)
             _refuse_twin(stem, (twin for twin in twins if is_array(scope, twin, local)))
-        firsts = spellings(stem, [num(1)] * len(indices))
-        if not all(map(str.isdigit, indices)) and any(map(scope.source.is_value, firsts)):
-            raise _entry_or_variable(name, stem, indices)
+        if not all(map(str.isdigit, indices)):
+            firsts = spellings(stem, [num(1)] * len(indices))
+            if any(map(scope.source.is_value, firsts)):
+                raise _entry_or_variable(name, stem, indices)
     return None
 
 

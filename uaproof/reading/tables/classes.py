@@ -44,7 +44,11 @@ def _look(text: str) -> str:
 def distinct(grid: Grid, index: int) -> list[Cell]:
     """The classes in a column, sorted: numbers by value, then names."""
     column = grid.columns[index]
-    found = set(column) if isinstance(column, list) else set(map(exact, set(column.tolist())))
+    if isinstance(column, list):
+        # An exact number is slow to hash, and cells with the same text are one object.
+        found = set({id(cell): cell for cell in column}.values())
+    else:
+        found = set(map(exact, set(column.tolist())))
     numbers = sorted(cell for cell in found if not isinstance(cell, str))
     texts = sorted(cell for cell in found if isinstance(cell, str))
 

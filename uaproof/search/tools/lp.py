@@ -78,9 +78,9 @@ def _widest_margin(system: System, budget: Budget) -> tuple[NDArray[Any] | None,
         if slack.min() > margin / 4:
             return point * columns * (unit or 1), []
         slack[active] = inf
-        worst = np.argsort(slack, kind="stable")[: size + 10]
-        if not len(batch := worst[slack[worst] < margin]):
+        if not len(broken := np.flatnonzero(slack < margin)):
             return None, []
+        batch = broken[np.argsort(slack[broken], kind="stable")[: size + 10]]
 
 
 def _dependence(rows: dict[int, Constraint]) -> Farkas | None:

@@ -87,12 +87,12 @@ def power_of_two_above(value: fmpq) -> fmpq:
 
 def whole_multiples(point: Sequence[fmpq]) -> Iterator[list[fmpq]]:
     """Whole vectors ever nearer the direction of this one, and at last exactly in it."""
-    parallel = whole(point)
-    largest = max(map(abs, parallel), default=fmpq())
+    parallel = integral(point)
+    largest = max(map(abs, parallel), default=0)
     for scale in _SCALES:
-        if scale < largest:
-            yield [nearest_multiple(v * scale / largest) for v in parallel]
-    yield parallel
+        if scale < largest:  # The nearest whole number to v*scale/largest; a tie goes up.
+            yield [fmpq((2 * v * scale + largest) // (2 * largest)) for v in parallel]
+    yield list(map(fmpq, parallel))
 
 
 def approximants(point: Sequence[fmpq]) -> Iterator[list[fmpq]]:
