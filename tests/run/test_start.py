@@ -45,6 +45,8 @@ assert jobs.named("decide")(b"xor", 60)["verdict"] == "proved"
         "present.explanation",
         "present.figures",
         "reading.formulas.version1",
+        "reading.models.files",
+        "reading.tables",
         "search.logic",
     )
     assert loaded_by(script, *LIBRARIES, *(f"uaproof.{name}" for name in ours)) == []

@@ -25,6 +25,7 @@ from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.terms import FALSE, all_of, num, substitute, var
 from uaproof.present import networks as present
 from uaproof.present.fingerprints import fingerprint
+from uaproof.reading.models import files as model_files
 from uaproof.reading.models import layers as models
 from uaproof.reading.models.imported import Imported
 from uaproof.system.writing import write
@@ -82,7 +83,7 @@ class Network:
         cls, path: str | PathLike[str], *, at_zero: int | None = None, fold_batch_norm: bool = False
     ) -> Network:
         """Read a .json or .onnx file. Folding a batch normalisation rounds its square roots."""
-        return cls._of(_with_tie(models.load(Path(path), fold_batch_norm), at_zero))
+        return cls._of(_with_tie(model_files.load(Path(path), fold_batch_norm), at_zero))
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any], *, at_zero: int | None = None) -> Network:

@@ -1,5 +1,6 @@
 """The `uaproof` command."""
 
+import gc
 import sys
 from contextlib import suppress
 
@@ -14,6 +15,8 @@ def main() -> None:
         _start()
     except KeyboardInterrupt:  # while the commands load
         sys.exit(INTERRUPTED)
+    finally:
+        gc.freeze()  # or Python searches all the modules for garbage on its way out
 
 
 def _start() -> None:

@@ -58,8 +58,6 @@ from uaproof.reading.models.pairing import require_one_order
 from uaproof.reading.notation import notation
 from uaproof.reading.parts import Parts, is_listed, require_outputs
 from uaproof.reading.ranges import Combination, combinations
-from uaproof.reading.tables.cells import grid_of
-from uaproof.reading.tables.columns import signs_of
 
 FEW_INSTANCES = 8
 """Up to this many values of `for`, each instance has a proof of its own."""
@@ -280,6 +278,9 @@ def _cells(parts: Parts) -> Cells:
 
 
 def _tabulates(parts: Parts) -> Tabulates:
+    from uaproof.reading.tables.cells import grid_of  # most claims have no table
+    from uaproof.reading.tables.columns import signs_of
+
     region = parts.condition("region") if "region" in parts.keys else None
     cells = _cells(parts)
     with inside("labels"):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, Literal, cast
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 from uaproof.errors import InvalidInput
 from uaproof.kernel.claims.finite import is_finite
@@ -29,8 +29,9 @@ from uaproof.reading.models import layers as models
 from uaproof.reading.models.imported import Imported
 from uaproof.reading.models.pairing import Given
 from uaproof.reading.ranges import Combination
-from uaproof.reading.tables.cells import grid_of
-from uaproof.reading.tables.columns import Sheet, sheet_of
+
+if TYPE_CHECKING:
+    from uaproof.reading.tables.columns import Sheet
 
 Outputs = list[Term | Given]
 
@@ -69,9 +70,12 @@ class Parts:
             with inside("inputs"):
                 self.stated = self.input_names(keys["inputs"])
         if keys["kind"] != "tabulates" and (key := next((k for k in TABLES if k in keys), None)):
+            from uaproof.reading.tables import cells, columns  # most claims have no table
+
             outputs = self.count("outputs", 1)
             with inside(key):
-                self.sheet = sheet_of(grid_of(keys[key]), key == "labels", outputs, self.stated)
+                grid = cells.grid_of(keys[key])
+                self.sheet = columns.sheet_of(grid, key == "labels", outputs, self.stated)
             self.stated = self.sheet.inputs
         for name in self.stated or ():
             if name in scope.sizes or scope.source.is_value(name):

@@ -9,6 +9,9 @@ from typing import Any
 from uaproof.errors import GaveUp, UaproofError
 from uaproof.run import jobs
 
+_YOUNG = 50_000
+"""New objects between collections of garbage. A search makes many objects and few cycles."""
+
 
 def serve() -> None:
     """Answer requests on standard input until it closes."""
@@ -17,7 +20,7 @@ def serve() -> None:
     os.dup2(2, 1)  # what a solver prints must not reach the caller as a reply
     sys.setrecursionlimit(20_000)
     sys.set_int_max_str_digits(0)
-    gc.set_threshold(50_000, 20, 20)  # a search makes many objects and few cycles
+    gc.set_threshold(_YOUNG, 20, 20)
     jobs.named("state")  # loads the reader while the caller prepares its first request
     gc.freeze()  # modules are never garbage, so spare the collector a look at them
 
@@ -41,6 +44,8 @@ def serve() -> None:
         except Exception as error:
             reply = None, GaveUp(_internal_error(error))
         send(reply)
+        if gc.get_count()[0] > _YOUNG // 2:
+            gc.collect(0)  # It is soon due, and just now nobody waits for us.
 
 
 def _internal_error(error: Exception) -> str:

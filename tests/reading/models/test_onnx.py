@@ -14,6 +14,7 @@ from uaproof.kernel.claims.propositions import under
 from uaproof.kernel.core.terms import num
 from uaproof.numeric.floats import forward
 from uaproof.reading import limits
+from uaproof.reading.models import files
 from uaproof.reading.models import layers as models
 
 onnx = pytest.importorskip("onnx")
@@ -69,11 +70,11 @@ def test_a_graph_agrees_with_onnxruntime(tmp_path, steps):
     runtime = pytest.importorskip("onnxruntime")
     path, x = saved(tmp_path, steps), np.random.default_rng(1).normal(size=(9, 2)).astype("float32")
     [expected] = runtime.InferenceSession(path).run(None, {"x": x})
-    assert forward(models.load(path).net, x.astype(float)) == pytest.approx(expected, abs=1e-4)
+    assert forward(files.load(path).net, x.astype(float)) == pytest.approx(expected, abs=1e-4)
 
 
 def test_constants_fold_exactly(tmp_path):
-    net = models.load(saved(tmp_path, [("Sub", "x m"), DENSE])).net
+    net = files.load(saved(tmp_path, [("Sub", "x m"), DENSE])).net
     [layer], (row, bias, mean) = net.layers, (CONSTANTS[k].tolist() for k in ("W", "b", "m"))
     assert layer.weights.is_float and layer.weights.floats.tolist() == row
     shift = sum(exact(w) * exact(m) for w, m in zip(row[0], mean, strict=True))
@@ -88,7 +89,7 @@ def test_our_own_exports_read_back(tmp_path, activation, tie, features):
     last = {"weights": [[3, -5]], "bias": [1], "skip": [[7, "1/4"]]}
     net = under(tie, models.from_json({"inputs": ["a", "b"], "layers": [first, last], **features}))
     (tmp_path / "m.onnx").write_bytes(content(net))
-    again = models.load(tmp_path / "m.onnx").net
+    again = files.load(tmp_path / "m.onnx").net
     for point in ((num(1), num(1)), (num(fmpq(-1, 3)), num(2))):
         assert again.at(point) == net.at(point)
 
@@ -96,11 +97,11 @@ def test_our_own_exports_read_back(tmp_path, activation, tie, features):
 def test_external_data_stays_in_the_models_folder(tmp_path):
     (folder := tmp_path / "model").mkdir()
     path = saved(folder, [DENSE], save_as_external_data=True, location="data", size_threshold=0)
-    assert (models.load(path).net.layers[0].weights.floats == CONSTANTS["W"]).all()
+    assert (files.load(path).net.layers[0].weights.floats == CONSTANTS["W"]).all()
     (folder / "data").rename(tmp_path / "data")
     (folder / "data").symlink_to(tmp_path / "data")
     with pytest.raises(InvalidInput, match="outside the model's folder"):
-        models.load(path)
+        files.load(path)
 
 
 def test_a_damaged_file_is_read_or_refused(tmp_path):
@@ -111,7 +112,7 @@ def test_a_damaged_file_is_read_or_refused(tmp_path):
         damaged[rng.integers(len(whole))] = rng.integers(256)
         path.write_bytes(damaged)
         try:
-            assert models.load(path).net.outputs
+            assert files.load(path).net.outputs
         except InvalidInput:
             refused += 1
     assert refused > 50
@@ -140,12 +141,12 @@ def test_a_damaged_file_is_read_or_refused(tmp_path):
 )
 def test_what_is_not_read_is_refused(tmp_path, steps, shape, message):
     with pytest.raises(InvalidInput, match=message):
-        models.load(saved(tmp_path, steps, shape))
+        files.load(saved(tmp_path, steps, shape))
 
 
 def test_a_fixed_first_axis_is_a_batch_unless_its_rows_mix(tmp_path):
-    assert len(models.load(saved(tmp_path, [DENSE], (4, 2))).net.inputs) == 2
-    assert len(models.load(saved(tmp_path, [("Add", "x S")], (2, 2))).net.inputs) == 4
+    assert len(files.load(saved(tmp_path, [DENSE], (4, 2))).net.inputs) == 2
+    assert len(files.load(saved(tmp_path, [("Add", "x S")], (2, 2))).net.inputs) == 4
 
 
 def test_a_gzipped_model(tmp_path, monkeypatch):

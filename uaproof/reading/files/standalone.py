@@ -54,9 +54,9 @@ def contents(file: Named) -> Any:
         if compressed.ending(file.path) != ".vnnlib":
             raise InvalidInput("a property's file ends in .vnnlib or .vnnlib.gz")
         return compressed.read_text(file.path)
-    from uaproof.reading.models import layers as models  # it brings in the grammar
+    from uaproof.reading.models.files import read  # it brings in the grammar
 
-    return models.read(file.path, file.fold_batch_norm)
+    return read(file.path, file.fold_batch_norm)
 
 
 def inline(keys: Mapping[str, Any], folder: str | Path, load: Loader = contents) -> dict[str, Any]:

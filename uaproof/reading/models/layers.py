@@ -1,10 +1,6 @@
-"""Networks, to and from JSON, and from model files."""
+"""Networks, to and from the data of JSON."""
 
-import json
 from collections.abc import Mapping
-from decimal import Decimal, DecimalException
-from os import PathLike
-from pathlib import Path
 from typing import Any
 
 from flint import fmpq
@@ -20,7 +16,6 @@ from uaproof.reading.formulas.spelling import activation_text, text_of
 from uaproof.reading.formulas.values import number
 from uaproof.reading.keys import flag, tie
 from uaproof.reading.messages import inside, only_keys, quote
-from uaproof.reading.models import compressed
 from uaproof.reading.models.imported import Imported
 from uaproof.reading.models.packing import Unpacker, matrix_json, nodes_json
 
@@ -39,43 +34,6 @@ def imported(value: object) -> Imported | None:
 def held(value: object) -> Model | None:
     """The network of a value, as a claim sees it."""
     return found.closed if (found := imported(value)) else None
-
-
-def load(path: str | PathLike[str], fold_batch_norm: bool = False) -> Imported:
-    """A network from a JSON or ONNX file."""
-    found = read(Path(path), fold_batch_norm)
-    try:
-        return imported(found) or read_json(found)
-    except InvalidInput as error:
-        raise type(error)(error.cause, str(path)) from None
-
-
-def read(path: Path, fold_batch_norm: bool = False) -> Any:
-    """What a model file holds: its network, or layers whose formulas may use a claim's names."""
-    if (ending := compressed.ending(path)) == ".onnx":
-        from uaproof.reading.models.onnx_file import read_onnx  # it needs numpy
-
-        return read_onnx(path, fold_batch_norm)
-    if ending != ".json":
-        raise InvalidInput("a network file ends in .json or .onnx, and then perhaps .gz", str(path))
-    text = compressed.read_text(path)
-    try:
-        data = json.loads(text, parse_float=Decimal, object_pairs_hook=_without_repeats)
-        if not isinstance(data, dict) or not data.keys() & {"layers", "nodes"}:
-            raise InvalidInput('expected a network such as {"layers": [...]}')
-        data.pop("comment", None)
-        return data if "layers" in data else read_json(data)
-    except json.JSONDecodeError as error:
-        raise InvalidInput(f"it is not JSON: {error.msg}", str(path), error.lineno) from None
-    except InvalidInput as error:
-        raise type(error)(error.cause, str(path)) from None
-    except (ValueError, DecimalException, RecursionError):
-        raise TooLarge("a number is too long, or the nesting too deep", str(path)) from None
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    names.distinct(key for key, _ in pairs)
-    return dict(pairs)
 
 
 def from_json(data: Any, scope: Scope | None = None) -> Model:
