@@ -74,9 +74,9 @@ def test_a_step_that_needs_the_negated_goal_supposes_it_first():
 
 def test_the_weights_are_shown_to_cancel():
     text = told(kind="impossible", family=RELU, function="max(0, x, y)")
-    assert "straddle x == 0" in text and "second difference" in text
+    assert "A = (0, 1) y y 0 B = (0, -1) 0 x x" in text
     text = told(kind="impossible", family={"width": 0}, function="x^2", domain="x in {-1, 0, 1}")
-    assert "S is 0 if the output is 1 or x" in text
+    assert "N(-1) + N(1) == 2*N(0) To see that, put in 1 and x for N." in text
 
 
 def test_cells_are_counted_one_line_at_a_time():

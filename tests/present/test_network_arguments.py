@@ -46,9 +46,9 @@ def test_each_bend_needs_a_relu_of_its_own(function, way):
 @pytest.mark.parametrize(
     ("family", "region", "words"),
     [
-        ({"activation": "step", "hidden": ["y - x", "y + x"]}, "y > 0", "units are constant"),
-        ({"width": 0}, "x*y > 0", "a tiny move of the whole network"),
-        ({"activation": "x^3", "hidden": ["x", "y"]}, "x^2 + y^2 < 2", "there or is 0"),
+        ({"activation": "step", "hidden": ["y - x", "y + x"]}, "y > 0", "nor any unit changes"),
+        ({"width": 0}, "x*y > 0", "the right sign strictly"),
+        ({"activation": "x^3", "hidden": ["x", "y"]}, "x^2 + y^2 < 2", "w1 = w2 = b = 0"),
     ],
 )
 def test_why_edges_do_not_excuse_an_error_at_a_probe(family, region, words):
@@ -176,3 +176,33 @@ def test_a_derivative_of_the_activation_is_named():
     keys = {"function": "1 - tanh(x)^2", "within": "any"}
     text = told("possible", family={"activation": "tanh", "width": 2}, **keys)
     assert "s'(x) = 1 - tanh(x)^2" in text
+
+
+def test_a_disc_is_probed_at_its_centre_and_on_two_opposite_sides():
+    keys = {"region": "x^2 + y^2 < 2", "domain": "x^2 + y^2 <= 1 or 5 <= x^2 + y^2 <= 9"}
+    text = told("impossible", family={"width": 0}, **keys)
+    assert "(0, 0) 1 b > 0 2" in text and "class 0: 2*b < 0" in text
+
+
+def test_a_jump_is_compared_at_two_ordinary_points_of_a_line():
+    text = told("impossible", family={"activation": "step", "width": "any"}, region="x*y > 0")
+    assert "A = (0, 1) 0 1 B = (0, -1) 1 0" in text and "go up at A and down at B" in text
+
+
+@pytest.mark.parametrize(
+    ("function", "domain", "words"),
+    [
+        ("1 - x", UNIT, "N(0) <= N(1)"),
+        ("sqrt(x)", UNIT, "every network N is convex"),
+        ("max(x, y)", "x, y in [0, 1]", "gains no less on the second rise"),
+    ],
+)
+def test_nonnegative_weights_keep_an_inequality(function, domain, words):
+    keys = {"function": function, "domain": domain, "within": "0.1"}
+    assert words in told("impossible", family=relus(["any", "any"], weights="nonnegative"), **keys)
+
+
+def test_a_high_difference_is_described():
+    family = {"activation": "x^4", "width": "any"}
+    text = told("impossible", family=family, function="3*x^5", domain=UNIT, within="any")
+    assert "ends as 3·5!·d^5 = 0.1152" in text

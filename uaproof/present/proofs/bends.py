@@ -31,7 +31,7 @@ def _length(task: Task) -> fmpq | None:
     return high - low if is_filled else None
 
 
-def _leading_coefficient(task: Task, degree: int) -> fmpq | None:
+def leading_coefficient(task: Task, degree: int) -> fmpq | None:
     """That of the target, if it is a polynomial of this degree."""
     f = normal(substitute(task.formulas[0], {task.inputs[0]: X}))
     if task.outputs > 1 or degree_of(f) != degree:
@@ -43,7 +43,7 @@ def _leading_coefficient(task: Task, degree: int) -> fmpq | None:
 
 def by_equal_intervals(task: Task, count: int, degree: int) -> list[Block]:
     """For `count` pieces whose degree is one below the target's. Nothing if that does not do it."""
-    length, lead = _length(task), _leading_coefficient(task, degree + 1)
+    length, lead = _length(task), leading_coefficient(task, degree + 1)
     if length is None or lead is None:
         return []
     size = length / count

@@ -59,7 +59,7 @@ def _cancels(f: Term, inputs: Sequence[str], points: Sequence[Place], weights: P
     return normal(total(w * value for w, value in zip(weights, values, strict=True))) is ZERO
 
 
-def _is_a_difference(points: Sequence[Place], weights: Place) -> bool:
+def is_a_difference(points: Sequence[Place], weights: Place) -> bool:
     """Whether the weights take a repeated difference along evenly spaced points."""
     moves = {tuple(normal(b - a) for a, b in zip(*pair, strict=True)) for pair in pairwise(points)}
     order = len(points) - 1
@@ -67,19 +67,28 @@ def _is_a_difference(points: Sequence[Place], weights: Place) -> bool:
     return len(moves) == 1 and list(weights) in (binomials, [normal(-c) for c in binomials])
 
 
-def of_polynomials(
+def cancelled_monomials(
     degree: int, inputs: Sequence[str], points: Sequence[Place], weights: Place
-) -> list[Inline]:
-    """That the weights cancel each monomial up to a degree. Nothing if they do not."""
+) -> list[Term]:
+    """All the monomials up to a degree, if the weights cancel each; otherwise none."""
     monomials = []
     for k in range(degree + 1):
         for names in combinations_with_replacement(inputs, k):
             monomials.append(tidy(normal(product((var(name), 1) for name in names))))
             if not _cancels(monomials[-1], inputs, points, weights):
                 return []
+    return monomials
+
+
+def of_polynomials(
+    degree: int, inputs: Sequence[str], points: Sequence[Place], weights: Place
+) -> list[Inline]:
+    """That the weights cancel each monomial up to a degree. Nothing if they do not."""
+    if not (monomials := cancelled_monomials(degree, inputs, points, weights)):
+        return []
     if degree == 0:
         return ["The weights add up to 0, so S is 0 for any constant."]
-    if degree > 1 and _is_a_difference(points, weights) and len(points) > degree + 1:
+    if degree > 1 and is_a_difference(points, weights) and len(points) > degree + 1:
         order = len(points) - 1
         return [
             "The points are evenly spaced, and the weights are binomial coefficients with "
@@ -119,10 +128,21 @@ def of_opposites(points: Sequence[Place], weights: Place, noun: str) -> list[Inl
     return [
         f"Across {middle}, {listed(pairs)}, with the same weight. A {noun} through {middle} has "
         f"one point of each pair on each side. Any other {noun} of the network misses that place, "
-        "and so has all the points on one side. Either way the weights on each side add up to 0. "
+        "and so for small ε has all the points on one side. Either way the weights on each side "
+        "add up to 0. "
         f"A unit is constant on each side of its {noun}, so it adds 0 to S, and so does the bias. "
         "Hence S is 0, however many units there are."
     ]
+
+
+def tight_groups(points: Sequence[Place]) -> list[list[int]]:
+    """The runs of probes, by their places, that differ only in the highest power of ε."""
+    finest = max((k for point in points for c in point for k in powers(c) or {}), default=0)
+
+    def coarse(i: int) -> list[dict[int, Term]]:
+        return [{k: v for k, v in (powers(c) or {}).items() if k < finest} for c in points[i]]
+
+    return [list(members) for _, members in groupby(range(len(points)), coarse)]
 
 
 def of_breaks(
@@ -131,14 +151,8 @@ def of_breaks(
     """For groups of probes that each measure a bend or a jump across one hyperplane, or nothing."""
     cancelled = [ONE] if jumps else [ONE, *map(var, inputs)]
     order, kind, verb = ("", "constant", "jumps") if jumps else ("second ", "affine", "bends")
-    finest = max((k for point in points for c in point for k in powers(c) or {}), default=0)
-
-    def coarse(i: int) -> list[dict[int, Term]]:
-        return [{k: v for k, v in (powers(c) or {}).items() if k < finest} for c in points[i]]
-
     planes: dict[Term, list[str]] = {}
-    for _, members in groupby(range(len(points)), coarse):
-        group = list(members)
+    for group in tight_groups(points):
         own = [points[i] for i in group], [weights[i] for i in group]
         plane = parting(own[0][0], own[0][1], inputs) if len(group) > 1 else None
         if plane is None or not all(_cancels(f, inputs, *own) for f in cancelled):

@@ -17,6 +17,11 @@ from uaproof.present.text import numeral, rounded
 Targets = dict[Point, tuple[Term, ...]]
 """Rational points, each with what is wanted there."""
 
+SUPPOSE_CLASSES = (
+    "Suppose that there is such a network: its output is positive on class 1 and negative on "
+    "class 0."
+)
+
 _FINE = 1000
 """A fraction with a larger denominator is given as a decimal."""
 

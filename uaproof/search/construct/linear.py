@@ -19,6 +19,7 @@ from uaproof.search.budget import Answer, Budget
 from uaproof.search.completion import OPEN, refuted
 from uaproof.search.construct import span
 from uaproof.search.construct.witnesses import obligation
+from uaproof.search.obstruct.round_probes import at_round_points
 from uaproof.search.plan import accepts
 from uaproof.search.shrinking import simpler_probes
 from uaproof.search.tools.design import Vector
@@ -44,10 +45,17 @@ def attempt(goal: Possible, budget: Budget) -> Answer | None:
             return Answer(False, found)
         for step in _spread(found):
             if accepts(Not(goal), step):
-                features = listed_features(family, task.inputs)
-                return Answer(False, simpler_probes(goal, step, features))
+                return Answer(False, _simplified(goal, step))
     budget.note("Solving for the output weights at sample points settled nothing.")
     return None
+
+
+def _simplified(goal: Possible, step: Annihilate) -> Annihilate:
+    """A second difference if there is one. Shrunk probes may show where its centre should be."""
+    if rounder := at_round_points(goal, step, order=2):
+        return rounder
+    shrunk = simpler_probes(goal, step, listed_features(goal.family, goal.task.inputs))
+    return step if shrunk is step else at_round_points(goal, shrunk, order=2) or shrunk
 
 
 def on_two_rays(goal: Possible, budget: Budget) -> Answer | None:

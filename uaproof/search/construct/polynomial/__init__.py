@@ -32,6 +32,7 @@ from uaproof.kernel.networks.rules.degree import Degree
 from uaproof.search.budget import Answer, Budget
 from uaproof.search.completion import OPEN, refuted
 from uaproof.search.construct.witnesses import try_network
+from uaproof.search.obstruct.round_probes import at_round_points
 from uaproof.search.plan import accepts, proof_of
 from uaproof.search.tools.layers import after, layer
 from uaproof.search.tools.splines import coefficients, spline
@@ -77,7 +78,8 @@ def _decide(goal: Possible, larger: Possible, pieces: Spline, budget: Budget) ->
             return answer
         for step in differences.exceeding(task, top) if is_exact or len(task.inputs) == 1 else ():
             if accepts(Not(larger), step):
-                return Answer(False, step)
+                rounder = at_round_points(larger, step, top + 1) if task.inputs[1:] else None
+                return Answer(False, rounder or step)
         for outputs in () if is_exact else _economised(task, top):
             if answer := _build(goal, pieces, outputs, budget):
                 return answer
