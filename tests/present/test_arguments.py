@@ -165,20 +165,6 @@ def test_the_pieces_of_an_iterate_are_counted_for_all_depths():
 
 
 @pytest.mark.parametrize(
-    ("formula", "words"),
-    [
-        ("softmax(x)[1] > 0", "softmax(x)[1] > 0. Here softmax(x) = exp(x)/sum(exp(x))."),
-        ("logsumexp(x) >= max(x)", ": logsumexp(x) >= max(x). Here logsumexp(x) ="),
-        ("log(sum(exp(x))) >= max(x)", ": log(sum(exp(x[i]), i, 1, n)) >= max(x)."),
-        ("exp(x - max(x)) <= 1", "forall i in {1..n}: exp(x[i] - max(x)) <= 1."),
-        ("if(n > 2, x[2] < 1, n < 3)", "if n > 2 then x[2] < 1, and otherwise n < 3."),
-    ],
-)
-def test_a_statement_keeps_the_authors_words(formula, words):
-    assert words in statement(build({"kind": "holds", "formula": formula} | ALL_N))
-
-
-@pytest.mark.parametrize(
     ("width", "region", "words"),
     [
         (3, "abs(x) < 1 and abs(y) < 1", "That takes 4 units, and there are at most 3."),
@@ -230,12 +216,6 @@ def test_integrals_come_apart_by_linearity():
     mean = "integral(s(u), u, 0, 1)"
     formula = f"integral((s(t) - c)^2, t, 0, 1) >= integral((s(t) - {mean})^2, t, 0, 1)"
     assert "(B - c)^2 >= 0" in told(formula, smooth=["s"])
-
-
-def test_a_formula_that_reading_makes_long_is_given_in_short_too():
-    keys = {"domain": "A, B in R^(n, n) and x in R^n", "for": {"n": "1.."}}
-    claim = build({"kind": "holds", "formula": "B @ (A @ x) == (B @ A) @ x"} | keys)
-    assert statement(claim).endswith("In short: B @ (A @ x) == (B @ A) @ x.")
 
 
 def test_a_minimum_of_unknown_entries_is_explained():

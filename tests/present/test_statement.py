@@ -5,6 +5,7 @@ import pytest
 
 from uaproof.kernel.claims.networks import Layer, Matrix, Net
 from uaproof.kernel.claims.propositions import Claim, Holds, Instance
+from uaproof.kernel.core.canonical import canonical
 from uaproof.kernel.core.terms import compare
 from uaproof.present.document import plain
 from uaproof.present.statement import expanded_words, statement
@@ -73,7 +74,7 @@ def test_a_statement_in_full():
 
 
 def test_instances_share_one_sentence():
-    assert statement(build(RANGE)) == "For n from 1 to 3: for all real x: x^2 + n^2 >= 0."
+    assert statement(build(RANGE)) == "For n from 1 to 3, and for all real x: x^2 + n^2 >= 0."
     assert plain(expanded_words(build(RANGE))) == (
         "For n from 1 to 3: for all real x: x^2 + ‹1› >= 0, where ‹1› is 1, 4, 9 in turn."
     )
@@ -107,3 +108,74 @@ def test_a_number_that_follows_a_size_is_written_in_it():
 
 def test_an_empty_domain_is_not_written_as_an_interval():
     assert "x > 1 and x < 0" in statement(build(HOLDS | {"domain": "x > 1 and x < 0"}))
+
+
+VECTORS = {
+    "kind": "holds",
+    "for": {"n": "1.."},
+    "functions": ["f"],
+    "domain": "A, B in R^(n, n) and x, y in R^n and c in R",
+}
+
+
+def formula_of(keys):
+    return build(keys).instances[0].proposition.body.formula
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "B @ (A @ x) == (B @ A) @ x",
+        "(c*A) @ x - c*(A @ x) == x/c - (y - x)",
+        "-dot(y, log(softmax(x))) > 0 or not (x <= y and x != y)",
+        "n > 0 and (0 < softmax(x) < 1 implies (sum(x) == 1 iff norm(x, inf) <= 2^(-n)))",
+        "convex(mean((A @ x - y)^2), x)",
+        "grad(f(dot(x, y)), x) == f'(dot(x, y))*y",
+        "c > 0 or (exists u, v in [0, 1)^n: forall k in {1..n}: (A @ u)[k] >= dot(A[k], v) mod 2)",
+        "limit(softmax(x/t)[1], t, 0+) == sum([if(j == 1, pi, 0) for j in 1..n]*x)",
+        "step(A @ x) in {0, 1}^n xor (dot(x, y) == 0 and sum(A) < 0)",
+    ],
+)
+def test_a_formula_in_vectors_is_stated_as_it_was_written(formula):
+    claim = build(VECTORS | {"formula": formula})
+    assert f" and all real c: {formula}." in statement(claim)
+    assert "sum(" in plain(expanded_words(claim))
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "A @ x / 2 * c <= 2 * A @ x @ y",
+        "-A @ x^2 == -(-x)^2 / (c / 2) / n",
+        "‖x − y‖₁ ≥ |x @ y| · √2 + 2c",
+        "not (x < y or y < x and x == 0 implies (x == y implies not x > 0))",
+        "if((c, dot(x, y) in [0, 1]), sum(x), 0) > -sum(y) mod 3 * 2",
+    ],
+)
+def test_the_stated_formula_reads_back_as_the_checked_one(formula):
+    stated = statement(build(VECTORS | {"formula": formula})).partition(": ")[2].rstrip(".")
+    assert ", 1, n)" not in stated
+    first, second = (formula_of(VECTORS | {"formula": text}) for text in (formula, stated))
+    assert canonical(first) is canonical(second)
+
+
+@pytest.mark.parametrize(
+    ("keys", "words"),
+    [
+        ({"domain": "x in {0, 1}^n and c in R"}, "all x in {0, 1}^n and all real c: sum(x) >= c."),
+        ({"domain": "x in [0, c]^n"}, "all x in R^n and all real c with x in [0, c]^n: "),
+        ({"domain": "x in R^n", "formula": "softmax(x) > 0"}, "Here softmax(x) = exp(x)/sum("),
+        ({"formula": "relu6(n) >= 0"}, "relu6(n) >= 0. Here relu6(x) = min(max(x, 0), 6)."),
+        ({"formula": "p", "define": {"p": "n > 0"}}, "Here p means n > 0."),
+        ({"formula": "a or not a", "domain": "a in {-1, 1}"}, "counts as true if it is positive"),
+        ({"formula": "exists k in R: k > n implies n > 0"}, "is k in R such that if k > n, then"),
+        ({"formula": "(forall k in R: k > n) iff n < 0"}, "(forall k in R: k > n) if and only if"),
+        (
+            {"formula": "f(n) > 0", "functions": ["f"], "given": "continuous(f)"},
+            "every continuous function f from R to R: ",
+        ),
+    ],
+)
+def test_a_statement_says_what_its_names_are(keys, words):
+    base = {"kind": "holds", "formula": "sum(x) >= c", "for": {"n": "1.."}}
+    assert words in statement(build(base | keys))

@@ -25,12 +25,13 @@ MOST_ROWS = 24
 SAMPLE_ROWS = 6
 """A longer table is cut short."""
 _ONE_LINE = 96
+_KEPT_WHOLE, _GLUE = 36, "\0"
+"""The characters in brackets that stay on one line, and what no printable text has."""
 _ON_PAPER, _WRAPS_AT = 84, 28
 """The characters that a printed table has room for, and those past which a cell wraps."""
 
 _SIGNS = {"<=": "≤", ">=": "≥", "==": "=", "!=": "≠", "*": "·", "-": "−"}
 _OPERATOR = re.compile(r"(?<= )[<>=!]=(?= )|(?<=[\w)›])\*(?=[\w(‹])|(?<![^\s(\[≈])-(?!-)")
-_SPACE = re.compile(r"\bR\^(?:(<math>.*?</math>)|\((<math>.*?</math>)\))")
 _UNBROKEN = re.compile(r" → |\([−\d/., ]{1,24}\)")
 
 
@@ -55,11 +56,11 @@ def typeset(line: Line, *, display: bool = False) -> str:
         if isinstance(part := parts[i], str):
             found.append(_prose(part))
             continue
-        after, stop, is_raised = parts[i + 1], "", bool(found) and found[-1].endswith("R^")
-        if not is_raised and isinstance(after, str) and after.startswith(tuple(".,:;")):
+        after, stop = parts[i + 1], ""
+        if isinstance(after, str) and after.startswith(tuple(".,:;")):
             stop, parts[i + 1] = after[0], after[1:]
         found.append(mathml(term(part), display=display, stop=stop))
-    return _SPACE.sub(lambda space: f"ℝ<sup>{space[1] or space[2]}</sup>", "".join(found))
+    return "".join(found)
 
 
 def as_latex(line: Line, *, display: bool = False) -> str:
@@ -106,7 +107,17 @@ def _mapped(line: Line, change: Callable[[Term], Term]) -> list[Inline]:
 
 
 def _wrapped(text: str, width: int) -> list[str]:
-    return textwrap.wrap(text, max(width, 50), break_long_words=False, break_on_hyphens=False)
+    """A line breaks within brackets only if they hold too much to go to the next one whole."""
+    width, characters, opened = max(width, 50), list(text), list[int]()
+    for place, character in enumerate(text):
+        if character in "([{":
+            opened.append(place)
+        elif character in ")]}" and opened and place - (start := opened.pop()) <= _KEPT_WHOLE:
+            characters[start:place] = text[start:place].replace(" ", _GLUE)
+    lines = textwrap.wrap(
+        "".join(characters), width, break_long_words=False, break_on_hyphens=False
+    )
+    return [line.replace(_GLUE, " ") for line in lines]
 
 
 class Paragraph(Block):

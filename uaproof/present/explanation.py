@@ -5,7 +5,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from uaproof.kernel.check import Theorem
-from uaproof.kernel.claims.propositions import Claim, Count, Parameters, Proposition, terms_in
+from uaproof.kernel.claims.propositions import (
+    Claim,
+    Count,
+    Not,
+    Parameters,
+    Possible,
+    Proposition,
+    terms_in,
+)
 from uaproof.kernel.core.terms import FOLDS
 from uaproof.present.document import WIDTH, Block, Case, Paragraph, lines_of, under
 from uaproof.present.layout import beside_networks, in_a_proof
@@ -119,7 +127,7 @@ def handout(
     """
     words = statement_words(theorem.claim)
     proof = _for_all_sizes(general) if general else explain(theorem)
-    start = "Proof." if theorem.truth else "It is false."
+    start = "Proof." if theorem.truth else _denial(theorem.claim)
     rest = replace(proof, blocks=(Paragraph(start), *proof.blocks, *map(Paragraph, notes)))
     claim = Paragraph("Claim. ", *words)
     return (
@@ -127,6 +135,15 @@ def handout(
         if as_latex
         else "\n".join([*claim.lines(WIDTH), "", rest.text()])
     )
+
+
+def _denial(claim: Claim) -> str:
+    """That the claim is false, and for one that denies a network, what that comes to."""
+    said, *others = (instance.proposition for instance in claim.instances)
+    denied = said.inner if isinstance(said, Not) and not others else None
+    if isinstance(denied, Possible) and denied.task.within != "any":
+        return "This claim is false: there is such a network."
+    return "This claim is false."
 
 
 def _readings(part: Part) -> Iterator[Block]:

@@ -1,16 +1,13 @@
 """Formulas as text."""
 
 from uaproof.kernel.core.terms import Term
-from uaproof.present.layout import ROOM, Box, Layout, joined, row
+from uaproof.present.layout import ROOM, Box, Layout, row, where
 from uaproof.present.text import printable
 
 
 def laid_out(term: Term, room: int) -> Box:
     layout = Layout(term, room)
-    if not layout.where:
-        return layout.main
-    where = Box("sign", " (where "), joined(0, ";", layout.where), Box("sign", ")")
-    return row(0, layout.main, *where)
+    return row(0, layout.main, *where(layout.where)) if layout.where else layout.main
 
 
 def show(term: Term, room: int = ROOM) -> str:

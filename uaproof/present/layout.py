@@ -10,7 +10,7 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from itertools import count, groupby
+from itertools import chain, count, groupby
 
 from flint import fmpq
 
@@ -47,6 +47,15 @@ ROOM = 700
 QUANTIFIER, IFF, IMPLIES, OR, XOR, AND, NOT, RELATION, SUM, PRODUCT, POWER, ATOM = range(12)
 _RELATION = {signs: symbol for symbol, signs in RELATIONS.items()}
 _JUNCTION = {"or": OR, "xor": XOR, "and": AND}
+_INFIX = {
+    **_JUNCTION,
+    **dict.fromkeys((":", "->"), QUANTIFIER),
+    "iff": IFF,
+    "implies": IMPLIES,
+    "@": PRODUCT,
+}
+"""How tightly the symbols of a written formula bind. The others are relations."""
+_SYNTAX = frozenset({"set", "fence", "each", "side", "prefix", "infix", "where"})
 
 
 _in_a_proof = ContextVar("in_a_proof", default=False)
@@ -121,6 +130,10 @@ def bound(box: Box, level: int) -> Box:
 
 def joined(level: int, symbol: str, parts: Iterable[Box]) -> Box:
     return row(level, *[piece for part in parts for piece in (symbol, part)][1:])
+
+
+def where(meanings: Iterable[Box]) -> tuple[Box, ...]:
+    return Box("sign", " (where "), joined(0, ";", meanings), Box("sign", ")")
 
 
 def number(value: fmpq | int) -> Box:
@@ -247,6 +260,8 @@ class Layout:
         if op == "named":
             name = _variable(t.data)
             return call(name.text, *map(self.box, t.args)) if t.args else name
+        if op in _SYNTAX:
+            return self._syntax(t)
         if not t.args and op != "net":
             return Box("name" if op == "pi" else "words", op)
         if self.room <= 0:
@@ -286,6 +301,26 @@ class Layout:
             return self._binder(inner, "differentiable")
         return call(t.data[0] + "'" * t.data[1] if op == "smooth" else op, *map(self.box, t.args))
 
+    def _syntax(self, t: Term) -> Box:
+        """The operators of `reading.formulas.written`."""
+        if t.op == "set":
+            return Box("set", t.data)
+        if t.op == "fence":
+            return fence(t.data, *(self.box(part, QUANTIFIER) for part in t.args))
+        if t.op == "each":
+            return Box("each", "", tuple(map(self.box, t.args)))
+        if t.op == "side":
+            return row(ATOM, self.box(t.args[0], ATOM), Box("sign", t.data))
+        if t.op == "prefix":
+            return row(QUANTIFIER, Box("prefix", t.data), self.box(t.args[0], QUANTIFIER))
+        if t.op == "where":
+            formula, *meanings = map(self.box, t.args)
+            return row(IFF, formula, *where(meanings))
+        level = _INFIX.get(t.data[0], RELATION)
+        inner = QUANTIFIER if level == QUANTIFIER else NOT if level in (OR, XOR) else level + 1
+        first, *others = (self.box(operand, inner) for operand in t.args)
+        return row(level, first, *chain.from_iterable(zip(t.data, others, strict=True)))
+
     def _logical(self, t: Term) -> Box | None:
         """Conditions with a notation of their own."""
         inner = t.args[0]
@@ -298,41 +333,14 @@ class Layout:
         if member := quantifiers.whole(t):
             return row(RELATION, self.box(member), "in", Box("set", "Z"))
         if t.op == "and" and (found := quantifiers.whole_range(t.args)):
-            between = self._range(quantifiers.Range("..", found[1:]))
+            between = self.box(quantifiers.Range("..", found[1:]).written())
             return row(RELATION, self.box(found[0]), "in", between)
         return None
 
     def _quantified(self, t: Term) -> Box:
-        """Neighbours over the same set are written as one: forall u, v in [0, 1]."""
-        is_all, names = t.op == "forall", list[str]()
-        scope = t if is_all else t.args[0]
-        over, body = quantifiers.head(scope)
-        uses = set().union(*(e.free for e in (*over.ends, *(over.shape or ())) if e))
-        while True:
-            names.append(scope.data[0])
-            is_joined = body.op == "forall" and body not in self.names and over.shape == ()
-            if not is_joined or uses & {*names} or body.data[0] in names:
-                break
-            if (following := quantifiers.head(body))[0] != over:
-                break
-            scope, body = body, following[1]
-        word = Box("prefix", "forall" if is_all else "exists")
-        said = self.box(body if is_all else quantifiers.denied(body), QUANTIFIER)
-        variables = joined(ATOM, ",", map(_variable, names))
-        return row(QUANTIFIER, word, variables, "in", self._range(over), ":", said)
-
-    def _range(self, over: quantifiers.Range) -> Box:
-        infinite = Box("words", "-inf"), Box("words", "inf")
-        ends = [self.box(e) if e else far for e, far in zip(over.ends, infinite, strict=False)]
-        if over.kind == "..":
-            found = fence("{}", joined(ATOM, "..", ends))
-        else:
-            found = fence(over.kind, *ends) if ends else Box("set", over.kind)
-        if over.shape == ():
-            return found
-        lengths = [self.box(t) for t in over.shape] if over.shape else [GAP]
-        power = fence("()", *lengths) if lengths[1:] else bound(lengths[0], ATOM)
-        return Box("power", "", (found, power), POWER)
+        header, body = (self.box(part, QUANTIFIER) for part in quantifiers.opened(t, self.names))
+        word = Box("prefix", "forall" if t.op == "forall" else "exists")
+        return row(QUANTIFIER, word, header, ":", body)
 
     def _array(self, t: Term) -> Box | None:
         """Entries, vectors, and what runs over whole numbers."""
@@ -342,7 +350,7 @@ class Layout:
                 return call(_variable(t.data).text, *map(self.box, t.args))
             return Box("entry", "", (_variable(t.data), *map(self.box, t.args)))
         if op == "entry":
-            return Box("entry", "", (self.box(body, ATOM), self.box(t.args[1])))
+            return Box("entry", "", (self.box(body, ATOM), *map(self.box, t.args[1:])))
         if op == "vector":
             is_output = [(a.op, a.args, a.data) for a in t.args] == _outputs(body, len(t.args))
             return (
@@ -457,8 +465,8 @@ class Layout:
                 boxes.append(Box("words", f"… ({len(groups) - 4:,} more conditions)"))
             elif isinstance(first := groups[i][0], Term):
                 box = self.box(first, NOT)
-                if t.op == "and" and boxes and (chain := _chained(boxes[-1], box)):
-                    boxes[-1] = chain
+                if t.op == "and" and boxes and (longer := _chained(boxes[-1], box)):
+                    boxes[-1] = longer
                 else:
                     boxes.append(box)
             else:

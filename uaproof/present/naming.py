@@ -29,6 +29,11 @@ def has_a_name(t: Term) -> bool:
     return (notation := _notation.get()) is not None and t in notation.calls
 
 
+def syntax_of(t: Term) -> Term | None:
+    """The author's own formula, if the whole of one was read as this term."""
+    return notation.written.get(t) if (notation := _notation.get()) else None
+
+
 def defining(body: Term) -> Term:
     """A definition's own formula, which must not be printed by its name."""
     return make("defining", (body,))
@@ -71,31 +76,3 @@ def with_vectors(root: Term, shapes: Shapes) -> Term:
         return make("named", (vector,), t.op.removeprefix("big")) if vector else t
 
     return rewrite(rewrite(root, "bigmax", whole), "bigmin", whole)
-
-
-def with_softmax(root: Term, shapes: Shapes) -> Term:
-    """The same for softmax(x)[i] and logsumexp(x), if the author wrote those."""
-    notation = _notation.get()
-    written = (
-        notation.definitions.keys() - {n for n, _ in notation.calls.values()} if notation else ()
-    )
-
-    def exponentiated(total: Term) -> Term | None:
-        is_such = total.op == "bigsum" and total.args[0].op == "exp"
-        return _vector_in(total, total.args[0].args[0], shapes) if is_such else None
-
-    def softmax(t: Term) -> Term:
-        vector = exponentiated(t.args[-1]) if tuple(t.data) == (1, -1) else None
-        if vector is None or t.args[0].op != "exp":
-            return t
-        entry = t.args[0].args[0]
-        if (entry.op, entry.data) != ("apply", vector.data):
-            return t
-        return make("entry", (make("named", (vector,), "softmax"), *entry.args))
-
-    def logsumexp(t: Term) -> Term:
-        vector = exponentiated(t.args[0])
-        return make("named", (vector,), "logsumexp") if vector else t
-
-    root = rewrite(root, "mul", softmax) if "softmax" in written else root
-    return rewrite(root, "log", logsumexp) if "logsumexp" in written else root

@@ -1,7 +1,7 @@
 """Quantifiers and implications, recovered from the terms that they are written with."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Container
 from typing import NamedTuple
 
 from uaproof.kernel.core.terms import (
@@ -20,6 +20,8 @@ from uaproof.kernel.core.terms import (
     var,
 )
 
+_INFINITY = make("inf")
+
 
 class Range(NamedTuple):
     """A set: "R", "Z", "..", or the brackets of an interval, and its ends (None is infinite)."""
@@ -28,6 +30,20 @@ class Range(NamedTuple):
     ends: tuple[Term | None, ...] = ()
     shape: tuple[Term, ...] | None = ()
     """That of its members; None for a vector whose length the term does not show."""
+
+    def written(self) -> Term:
+        """As a term that is only to be printed."""
+        ends = tuple(
+            end or far for end, far in zip(self.ends, (-_INFINITY, _INFINITY), strict=False)
+        )
+        if self.kind == "..":
+            found = make("fence", (make("infix", ends, ("..",)),), "{}")
+        else:
+            found = make("fence", ends, self.kind) if ends else make("set", (), self.kind)
+        if self.shape == ():
+            return found
+        lengths = self.shape or (make("…"),)
+        return make("pow", (found, make("fence", lengths, "()") if lengths[1:] else lengths[0]))
 
 
 def implication(t: Term) -> tuple[list[Term], Term] | None:
@@ -114,6 +130,26 @@ def head(t: Term) -> tuple[Range, Term]:
             found, body = interval, any_of([*map(negation, others), conclusion])
             shape = tuple(lengths) or shape
     return found._replace(shape=shape), body
+
+
+def opened(t: Term, kept: Container[Term] = ()) -> tuple[Term, Term]:
+    """`u, v in S`, only to be printed, and what a forall or an exists says of those.
+
+    Neighbours over the same set are taken together, unless they are to be `kept` whole.
+    """
+    scope, names = t if t.op == "forall" else t.args[0], list[str]()
+    over, body = head(scope)
+    uses = set().union(*(e.free for e in (*over.ends, *(over.shape or ())) if e))
+    while True:
+        names.append(scope.data[0])
+        is_joined = body.op == "forall" and body not in kept and over.shape == ()
+        if not is_joined or uses & {*names} or body.data[0] in names:
+            break
+        if (following := head(body))[0] != over:
+            break
+        scope, body = body, following[1]
+    header = make("infix", (*map(var, names), over.written()), (*[","] * len(names[1:]), "in"))
+    return header, body if t.op == "forall" else denied(body)
 
 
 def _shape(name: str, body: Term) -> tuple[Term, ...] | None:

@@ -13,12 +13,12 @@ from uaproof.kernel.claims.graphs import Model
 from uaproof.kernel.claims.propositions import Claim, Instance, Not, Notation, Proposition, terms_in
 from uaproof.kernel.claims.tasks import Task
 from uaproof.kernel.claims.universal import Universal
-from uaproof.kernel.core.terms import CONDITIONS, Term, make, var
+from uaproof.kernel.core.terms import CONDITIONS, Term, make, subterms, var
 from uaproof.present.document import plain, series
 from uaproof.present.fingerprints import fingerprint
 from uaproof.present.formulas import show
 from uaproof.present.layout import net_name
-from uaproof.present.naming import as_written, defining, named
+from uaproof.present.naming import as_written, defining, named, syntax_of
 from uaproof.present.networks import described, is_float, is_small, written_out
 from uaproof.present.text import listed, uncapital
 from uaproof.present.wording import Words, clause, clause_in, sentence
@@ -28,9 +28,7 @@ FLOATS = "The model's binary floats are read at their exact values in real arith
 LONG = 700
 """Characters after which further instances are left out."""
 
-_SHORT_FORMULA, _LONGER = 70, 1.8
-"""A formula of more characters is also given as written, if it has grown by this factor."""
-
+_LOGIC = ("and", "or", "xor", "implies", "iff")
 _NUMBER = re.compile(r"(?<![\w.])(\d+(?:\.\d+)?)(?!\w)")
 _PLURAL = re.compile(r"\b(unit|layer|input|output|point|dimension|row)s\b(?= [a-z(]|[,:] )")
 
@@ -49,21 +47,8 @@ def statement_words(claim: Claim) -> Words:
             found = _every_instance(instances)
         else:
             names = [name for name, _ in instances[0].values]
-            found = [f"For {extent(instances)}: ", *clause_in(names, notation.ranged), "."]
-        found = _with_the_text(found, notation.formula, notation.ranged or instances[0].proposition)
-        return _with_notes(claim, [*found, *_definitions(notation, found)])
-
-
-def _with_the_text(words: Words, text: str, claim: Proposition) -> Words:
-    """With the author's own formula, if reading has worked it out or has made it much longer."""
-    body = claim.body if isinstance(claim, Universal) else claim
-    if not isinstance(body, claims.Holds) or text in plain(words):
-        return words
-    if body.formula.ops <= {"cmp", "num", "and"}:
-        is_folded = re.search(r"[\w)] *[-+*^(]", text)
-        return [f"{text}. Worked out, that says: ", *words] if is_folded else words
-    is_longer = len(plain([body.formula])) > max(_SHORT_FORMULA, _LONGER * len(text))
-    return [*words, f" In short: {text}."] if is_longer else words
+            found = _for(instances, clause_in(names, notation.ranged))
+        return _with_notes(claim, [*found, *_definitions(notation, found), *_truth(claim)])
 
 
 def expanded_words(claim: Claim) -> Words:
@@ -78,6 +63,23 @@ def _every_instance(instances: Sequence[Instance]) -> Words:
     return sentence(clause(instances[0].proposition))
 
 
+def _for(instances: Sequence[Instance], words: Words) -> Words:
+    """The sentence that says the words of these instances."""
+    goes_on = plain(words).startswith(("for all ", "for every "))
+    return [f"For {extent(instances)}{', and' if goes_on else ':'} ", *words, "."]
+
+
+def _truth(claim: Claim) -> Words:
+    """How a variable is read as a condition, if one is that is no bit."""
+    terms = list(terms_in(tuple(instance.proposition for instance in claim.instances)))
+    written = subterms(*filter(None, map(syntax_of, terms)))
+    junctions = (t for t in written if t.op == "not" or (t.op == "infix" and t.data[0] in _LOGIC))
+    as_conditions = {a for t in junctions for a in t.args if a.op == "var"}
+    values = {t.args[1] for t in terms if t.op == "cmp" and t.args[0] in as_conditions}
+    is_other = any(t.op == "num" and t.data not in (0, 1) for t in values)
+    return [" A variable counts as true if it is positive."] * is_other
+
+
 def _definitions(notation: Notation, words: Words) -> Words:
     """Such as " Here f(x) = x^2.", for the names that the words use, directly or not."""
     found: dict[str, Words] = {}
@@ -86,16 +88,17 @@ def _definitions(notation: Notation, words: Words) -> Words:
         if (name := waiting.pop()) in notation.definitions and name not in found:
             parameters, body = notation.definitions[name]
             head = make("named", tuple(map(var, parameters or ())), name)
-            shown = body if isinstance(body, str) else _formula(body)
-            is_condition = isinstance(body, Term) and body.op in CONDITIONS
+            shown = body if isinstance(body, str) else written_out(named(defining(body)))
+            is_condition = isinstance(body, Term) and _is_condition(body)
             found[name] = [head, " means " if is_condition else " = ", shown]
             waiting += re.findall(r"\w+", plain([shown]))
     lines = [found[name] for name in notation.definitions if name in found]
     return [" Here ", *series(lines), "."] if lines else []
 
 
-def _formula(body: Term) -> Term:
-    return written_out(named(defining(body)))
+def _is_condition(body: Term) -> bool:
+    """Also of a formula that is only written, in which a matrix product is infix too."""
+    return body.op in (*CONDITIONS, "prefix") or (body.op == "infix" and body.data != ("@",))
 
 
 def _with_notes(claim: Claim, found: Words) -> Words:
@@ -207,7 +210,7 @@ def _instances(instances: Sequence[Instance]) -> Words:
         if left_out:
             found.append(f" … (The claim is also made for {extent(left_out)}.)")
         words = _merged(members) if len(members) > 1 else clause(covered[0].proposition)
-        found += [" " * bool(found), f"For {extent(covered)}: ", *words, "."]
+        found += [" " * bool(found), *_for(covered, words)]
     return found
 
 

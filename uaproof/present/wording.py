@@ -1,8 +1,7 @@
 """Propositions in English, as the docstrings of `kernel.claims` and `kernel.tasks` define them."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from contextvars import ContextVar
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
 
@@ -13,7 +12,7 @@ from uaproof.kernel.claims import propositions as claims
 from uaproof.kernel.claims.finite import is_finite
 from uaproof.kernel.claims.propositions import Count, Not, Proposition, Subject
 from uaproof.kernel.claims.tasks import Family, Stack, Table, Task
-from uaproof.kernel.claims.universal import Shape, Universal, is_vector, vector
+from uaproof.kernel.claims.universal import Universal, is_vector, vector
 from uaproof.kernel.core.functions import defined
 from uaproof.kernel.core.logic import at
 from uaproof.kernel.core.normal import normal
@@ -31,15 +30,14 @@ from uaproof.kernel.core.terms import (
     subterms,
     var,
 )
+from uaproof.present import scopes
 from uaproof.present.document import Inline, series
-from uaproof.present.layout import lists_sets, with_functions
-from uaproof.present.naming import has_a_name, is_as_written, named, with_softmax, with_vectors
-from uaproof.present.networks import activation_name, written_out
-from uaproof.present.plain import without_definedness
-from uaproof.present.quantifiers import choice
-from uaproof.present.text import capital, listed, natural, numeral, plural, runs
-
-Words = list[Inline]
+from uaproof.present.naming import has_a_name, is_as_written
+from uaproof.present.networks import activation_name
+from uaproof.present.quantifiers import choice, whole_range
+from uaproof.present.scopes import Words as Words
+from uaproof.present.scopes import quoted as quoted
+from uaproof.present.text import capital, listed, natural, numeral, plural
 
 MOST_CELLS = 160
 """A table with more entries is quoted by its first rows."""
@@ -47,22 +45,7 @@ MOST_FORMULAS = 24
 
 _ANY_DEPTH = "one or more hidden layers"
 
-_SHAPES: ContextVar[dict[str, Shape]] = ContextVar("shapes")
-_OUTER: ContextVar[frozenset[str]] = ContextVar("outer", default=frozenset())
-"""The shapes of the `Universal` whose body is being worded, and the names that it quantifies."""
-
 _AFFINE = " and an affine output"
-
-
-def quoted(t: Term) -> Inline:
-    """A number as text, and anything else as a formula."""
-    if t.op == "num":
-        return numeral(t.data)
-    functions, shown = _OUTER.get() - _SHAPES.get({}).keys(), written_out(named(t))
-    if is_as_written():
-        shapes = _SHAPES.get({})
-        shown = with_vectors(with_softmax(without_definedness(shown), shapes), shapes)
-    return with_functions(shown, functions) if _OUTER.get() else shown
 
 
 def _item(t: Term) -> Words:
@@ -84,40 +67,10 @@ def _vector(terms: Sequence[Term]) -> Words:
     return formulas(terms) if len(terms) == 1 else ["(", *formulas(terms), ")"]
 
 
-def variables(names: Sequence[str]) -> Words:
-    """The names. A number that stands before a vector is marked as a number."""
-    shapes, shown = _SHAPES.get({}), runs(names)
-    words: list[Words] = []
-    for name, following in zip(shown, [*shown[1:], ""], strict=False):
-        is_marked = name not in shapes and following in shapes
-        words.append([name] if name == "..." else [*_declared(name), *[" in R"] * is_marked])
-    return series(words, ", ")
-
-
-def _declared(name: str) -> Words:
-    """A variable, with its shape if it is a vector or matrix of the claim being worded."""
-    if (shape := _SHAPES.get({}).get(name)) is None:
-        return [var(name)]
-    lengths = series(map(quoted, shape), ", ")
-    is_plain = len(shape) == 1 and not shape[0].args
-    return [var(name), " in R^", *(lengths if is_plain else ["(", *lengths, ")"])]
-
-
 def _inputs(names: Sequence[str]) -> Words:
-    return [f"the input{'s' * (len(names) > 1)} ", *variables(names)] if names else ["no input"]
-
-
-def _domain(names: Sequence[str], domain: Term) -> Words:
-    """Such as "all real x, y with x < y"."""
-    if not names and domain is TRUE:
-        return ["the one point with no coordinates"]
-    if (
-        domain.free == set(names)
-        and _SHAPES.get({}).keys().isdisjoint(names)
-        and lists_sets(domain)
-    ):
-        return ["all ", quoted(domain)]
-    return ["all real ", *variables(names), *([" with ", quoted(domain)] * (domain is not TRUE))]
+    return (
+        [f"the input{'s' * (len(names) > 1)} ", *scopes.variables(names)] if names else ["no input"]
+    )
 
 
 def _units(activation: Term, amount: str, one: bool = False) -> Words:
@@ -240,10 +193,13 @@ def _listed_vector(condition: Term) -> str | None:
     entry, *others = {t.args[0] for t in body.args}
     if others or entry.op != "apply" or entry.args != (index,) or low is not ONE:
         return None
-    return entry.data if _SHAPES.get({}).get(entry.data) == (high,) else None
+    return entry.data if scopes.shape_of(entry.data) == (high,) else None
 
 
 def _is_finite(task: Task) -> bool:
+    counted = whole_range(task.domain.args) if task.domain.op == "and" else None
+    if counted and [counted[0]] == list(map(var, task.inputs)):
+        return True
     if task.domain.ops & LOGICAL:
         parts = task.domain.args if task.domain.op == "and" else [task.domain]
         return set(task.inputs) <= set(map(_listed_vector, parts))
@@ -278,7 +234,7 @@ def matching(task: Task) -> Words:
         order = f"; the outputs are for {listed(map(_class, task.classes))}" if task.classes else ""
         order += _class_one(target)
         return [f"gives the right class ({how}{order})", *slack, f" to each of {rows}", *tail]
-    domain = _domain(task.inputs, task.domain)
+    domain = scopes.domain(task.inputs, task.domain)
     if not task.classifies:
         where = " for " if task.norm == "max" else ", taken uniformly over "
         return [*_closeness(task, _vector(target)), where, *domain]
@@ -307,21 +263,30 @@ def _closeness(task: Task, target: Words) -> Words:
 
 
 def _holds(p: claims.Holds, *outer: Words) -> Words:
-    whole = all_of([p.domain, p.formula])
-    smooth = sorted({t.data[0] for t in subterms(whole) if t.op == "smooth"})
-    names = [*p.inputs, *sorted(whole.free - set(p.inputs) - _OUTER.get(), key=natural)]
-    scopes = list(outer)
-    if smooth:
-        scopes.append([f"every smooth function {', '.join(smooth)}"])
-    if names:
-        scopes.append(_domain(names, p.domain))
-    start = ["for ", *series(scopes, " and "), ": "] if scopes else []
-    given: Words = ["if ", quoted(p.domain), " then "] if p.domain is not TRUE and not names else []
-    partial = "" if is_as_written() or _is_total(p.formula) else " is defined and true"
-    if is_as_written() and not given and (options := choice(p.formula)):
+    whole, every = all_of([p.domain, p.formula]), list(outer)
+    if smooth := sorted({t.data[0] for t in subterms(whole) if t.op == "smooth"}):
+        noun = "all smooth functions" if smooth[1:] else "every smooth function"
+        every.append([f"{noun} {listed(smooth)}"])
+    names = [*p.inputs, *sorted(whole.free - set(p.inputs) - scopes.outer_names(), key=natural)]
+    if is_as_written() and not every and (point := scopes.point(names, p.domain)):
+        return ["at ", *point, ": ", *_assertion(p.formula)]
+    own, conditions = scopes.ranges(names, [p.domain])
+    return _quantified([*every, *own], conditions, _assertion(p.formula))
+
+
+def _assertion(formula: Term) -> Words:
+    if not is_as_written():
+        return [quoted(formula), "" if _is_total(formula) else " is defined and true"]
+    if options := choice(formula):
         test, then, otherwise = map(quoted, options)
-        return [*start, "if ", test, " then ", then, ", and otherwise ", otherwise]
-    return [*start, *given, quoted(p.formula), partial]
+        return ["if ", test, " then ", then, ", and otherwise ", otherwise]
+    return scopes.asserted(formula)
+
+
+def _quantified(every: Sequence[Words], conditions: Sequence[Term], body: Words) -> Words:
+    if every:
+        return ["for ", *series(every), *scopes.provided(conditions), ": ", *body]
+    return ["if ", quoted(all_of(conditions)), ", then ", *body] if conditions else body
 
 
 def _parameters(s: claims.Parameters) -> Words:
@@ -344,7 +309,7 @@ def subject(s: Subject) -> Words:
             return [
                 "the number of cells with interior into which ",
                 *cut,
-                *_domain(s.inputs, s.domain),
+                *scopes.domain(s.inputs, s.domain),
             ]
         case claims.Pieces():
             of = _vector(s.outputs)
@@ -352,19 +317,19 @@ def subject(s: Subject) -> Words:
                 "the number of affine pieces of ",
                 *of,
                 ", over ",
-                *_domain(s.inputs, s.domain),
+                *scopes.domain(s.inputs, s.domain),
                 ",",
             ]
         case claims.MostPieces():
-            over = [", over ", *_domain(s.inputs, s.domain), ","]
+            over = [", over ", *scopes.domain(s.inputs, s.domain), ","]
             return ["the greatest number of affine pieces of any ", *network(s.family), *over]
         case claims.Labellings():
-            of = _domain(s.inputs, s.domain)
+            of = scopes.domain(s.inputs, s.domain)
             by = [" that some ", *network(s.family), " produces"]
             return ["the number of labellings in two classes of ", *of, *by]
         case claims.MostLabellings():
             points = _counted(s.point_count or num(s.points), "point")
-            shape = _SHAPES.get({}).get(s.inputs[0], (num(len(s.inputs)),))
+            shape = scopes.shape_of(s.inputs[0]) or (num(len(s.inputs)),)
             start = "the greatest number of labellings in two classes, over all sets of "
             sets = [start, *points, " in ", *_counted(shape[0], "dimension")]
             return [*sets, ", that some ", *network(s.family), " produces"]
@@ -393,53 +358,21 @@ def _outputs(p: claims.Contains | claims.HoldsForAll) -> Words:
     return [] if count is ONE else [", with ", *_counted(count, "output")]
 
 
-def quantifiers(claim: Universal) -> Words:
-    """Such as "every whole n ≥ 1, every function f and all real L with L > 0"."""
-    scopes: list[Words] = []
-    for size in claim.sizes:
-        low = quoted(size.low)
-        extent = [" from ", low, " to ", quoted(size.high)] if size.high else [" >= ", low]
-        scopes.append(["every whole ", var(size.name), *extent])
-    if claim.functions:
-        noun = "all functions " if claim.functions[1:] else "every function "
-        scopes.append([noun, listed(claim.functions), " from R to R"])
-    with _within(claim):
-        if claim.parameters:
-            scopes.append(["all real ", *variables(claim.parameters)])
-    return series(scopes)
-
-
-@contextmanager
-def _within(claim: Universal) -> Iterator[None]:
-    outer = frozenset((*(size.name for size in claim.sizes), *claim.parameters, *claim.functions))
-    shapes, names = _SHAPES.set(dict(claim.shapes)), _OUTER.set(outer | _OUTER.get())
-    try:
-        yield
-    finally:
-        _SHAPES.reset(shapes)
-        _OUTER.reset(names)
-
-
 def _universal(claim: Universal) -> Words:
-    scopes, body = quantifiers(claim), claim.body
-    if isinstance(body, claims.Holds) and not all_of(claim.given).free.isdisjoint(body.inputs):
-        return _universal(
-            replace(claim, given=(), body=replace(body, domain=all_of([*claim.given, body.domain])))
-        )
-    with _within(claim):
-        given = series(map(quoted, claim.given))
-    start = ["for ", *scopes, *([" such that ", *given] if given else []), ": "] if scopes else []
-    if given and not scopes:
-        start = ["if ", *given, ", then "]
-    with _within(claim):
-        return [*start, *clause(body)]
+    with scopes.within(claim):
+        body, (every, given) = claim.body, scopes.sizes_and_functions(claim)
+        if isinstance(body, claims.Holds):
+            inputs, domain = (*claim.parameters, *body.inputs), all_of([*given, body.domain])
+            return _holds(replace(body, inputs=inputs, domain=domain), *every)
+        own, conditions = scopes.ranges(claim.parameters, given)
+        return _quantified([*every, *own], conditions, clause(body))
 
 
 def clause_in(names: Sequence[str], claim: Proposition) -> Words:
     """The clause of a claim, some of whose sizes have been quantified already."""
     if not isinstance(claim, Universal):
         return clause(claim)
-    with _within(claim):
+    with scopes.within(claim):
         return clause(replace(claim, sizes=tuple(s for s in claim.sizes if s.name not in names)))
 
 
@@ -459,7 +392,7 @@ def clause(proposition: Proposition) -> Words:
             *_units(p.activation, "of any number of"),
             " do not approximate" if denied else " approximate",
             " every continuous function, uniformly and as closely as one likes, on ",
-            *(compact if p.every_domain else ["the set of ", *_domain(p.inputs, p.domain)]),
+            *(compact if p.every_domain else ["the set of ", *scopes.domain(p.inputs, p.domain)]),
         ]
     return ["it is false that ", *clause(p)] if denied else _asserted(p)
 
@@ -519,7 +452,7 @@ def _tabulates(p: claims.Tabulates) -> Words:
         "the table has one row for each cell with interior into which the zero sets of ",
         *formulas(cells.hidden),
         " cut the set of ",
-        *_domain(cells.inputs, cells.domain),
+        *scopes.domain(cells.inputs, cells.domain),
         ", and no other row; a 1 in a column is the positive side of that formula. ",
         *labels,
         f". The table has {plural(len(p.table), 'row')}: {table_rows(p.table)}",

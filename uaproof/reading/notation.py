@@ -8,31 +8,70 @@ from typing import Any
 from uaproof.errors import InvalidInput
 from uaproof.kernel.claims.propositions import Claim, Instance, Notation, Proposition
 from uaproof.kernel.claims.universal import Size, Universal
-from uaproof.kernel.core.terms import Term, num, var
-from uaproof.reading.formulas.meaning import Definition, Scope, Source
+from uaproof.kernel.core.terms import Term, make, num, subterms, var
+from uaproof.reading.formulas.functions import built_in
+from uaproof.reading.formulas.meaning import Definition, Source
+from uaproof.reading.formulas.syntax import Node
+from uaproof.reading.formulas.values import Value, number
+from uaproof.reading.formulas.written import infix, is_printable, written
 from uaproof.reading.ranges import Combination
 
 Reader = Callable[[Combination], Instance]
 
 _OF_VECTORS = {"softmax": "exp(x)/sum(exp(x))", "logsumexp": "log(sum(exp(x)))"}
 """Built-in functions that a statement names, and then defines as it does the author's own."""
+_WELL_KNOWN = frozenset({
+    "max", "min", "pow", "ln", "log2", "log10", "log_2", "log_10", "ceil", "tan", "sinh", "cosh",
+    "binomial", "factorial",
+})  # fmt: skip
+"""Those that it need not define."""
 
 
 def notation(keys: Mapping[str, Any], claim: Claim, source: Source, read: Reader) -> Notation:
     """`source` has just read the claim, and `read` reads it at other values of `for`."""
     ranged = _ranged(keys, claim.instances, source, read)
-    sizes = {name: var(name) for name, _ in claim.instances[0].values}
-    formula = " ".join(text.split()) if isinstance(text := keys.get("formula"), str) else ""
+    trees = {t: kept for t, kept in source.written.items() if _is_worth_printing(t, kept[0])}
+    syntax = {t: _with_arrays(written(tree), arrays) for t, (tree, arrays) in trees.items()}
     called = {name for name, _ in source.calls.values()}
-    called.update(word for word in re.findall(r"\w+", formula) if word in source.definitions)
+    called.update(*(tree.words() & source.definitions.keys() for tree, _ in trees.values()))
     used = _with_those_they_use(called, source)
-    definitions = {
-        name: _definition(name, source, sizes) for name in source.definitions if name in used
-    }
+    definitions = {name: _definition(name, source) for name in source.definitions if name in used}
     words = {word for text in source.trees for word in re.findall(r"\w+", text)}
     for name in sorted(words.intersection(_OF_VECTORS).difference(source.definitions)):
-        definitions[name] = ("x",), _OF_VECTORS[name]
-    return Notation(source.calls, definitions, ranged, formula)
+        definitions[name] = ("x",), written(source.tree(_OF_VECTORS[name]))
+    shown = [*syntax.values(), *(t for _, t in definitions.values() if isinstance(t, Term))]
+    calls = {t.data for t in subterms(*shown) if t.op == "named"}
+    definitions |= _shorthands({name.rstrip("'") for name in calls} - source.definitions.keys())
+    return Notation(source.calls, definitions, ranged, syntax)
+
+
+def _is_worth_printing(t: Term, tree: Node) -> bool:
+    """A given network goes by its fingerprint."""
+    return bool(t.args) and "net" not in t.ops and is_printable(tree)
+
+
+def _shorthands(words: set[str]) -> dict[str, tuple[tuple[str, ...], Term]]:
+    """The built-in functions among the words that reading writes out, with their formulas."""
+    found = {}
+    for name in sorted(words):
+        if (function := built_in(name)) and name.lower() not in _WELL_KNOWN:
+            parameters = tuple(function.parameters.split(", ")[: function.least])
+            body = function.build(*map(var, parameters))
+            if body.op != name.lower():
+                found[name] = parameters, body
+    return found
+
+
+def _with_arrays(formula: Term, arrays: Mapping[str, Value]) -> Term:
+    """With the entries of each array that the claim has as separate variables."""
+
+    def listed(value: Value) -> Term:
+        return (
+            make("vector", tuple(map(listed, value))) if isinstance(value, tuple) else number(value)
+        )
+
+    meanings = [infix("=", var(name), listed(array)) for name, array in arrays.items()]
+    return make("where", (formula, *meanings)) if meanings else formula
 
 
 def _with_those_they_use(names: set[str], source: Source) -> set[str]:
@@ -56,7 +95,8 @@ def _ranged(
     if not names or len(sizes) > 1 or any(value.op != "num" for value in values):
         return None
     least = {n: min(dict(i.values)[n].data for i in instances) for n in names}
-    if "family" in keys and 0 in least.values():  # A width of 0 is no layer of no units.
+    in_family = re.findall(r"\w+", str(keys.get("family", "")) + str(keys.get("other", "")))
+    if any(least.get(word) == 0 for word in in_family):  # A width of 0 is no layer of no units.
         return None
     every = (*(Size(name, num(low.floor()), None) for name, low in least.items()), *sizes.pop())
     source.work = 0
@@ -65,23 +105,11 @@ def _ranged(
     return None
 
 
-def _definition(
-    name: str, source: Source, sizes: Mapping[str, Term]
-) -> tuple[tuple[str, ...] | None, Term | str]:
-    """Its parameters and its formula, which stays text unless its parameters are plain numbers."""
+def _definition(name: str, source: Source) -> tuple[tuple[str, ...] | None, Term | str]:
+    """Its parameters and its formula."""
     definition = source.definitions[name]
     if not isinstance(definition, Definition):
         return definition.inputs, definition.terms(tuple(map(var, definition.inputs)))[0]
-    values = [t for t, (called, _) in source.calls.items() if called == name]
-    if definition.parameters is None and len(values) == 1 and not sizes:
-        return None, values[0]
-    arguments = (a for called, given in source.calls.values() if called == name for a in given)
-    if not any(a.op in ("vector", "lambda") for a in arguments):
-        source.work = 0
-        with suppress(InvalidInput):
-            scope = Scope(source, sizes)
-            body = scope.expand(name, tuple(map(var, definition.parameters or ())), {})
-            written = {*(definition.parameters or ()), *sizes}
-            if isinstance(body, Term) and body.free <= written:
-                return definition.parameters, body
+    if is_printable(tree := source.tree(definition.text)):
+        return definition.parameters, written(tree)
     return definition.parameters, " ".join(definition.text.split())

@@ -237,8 +237,8 @@ class Notation:
     """The parameters and the formula of each."""
     ranged: Proposition | None = None
     """The instances as one proposition, in which the names of `for` are sizes."""
-    formula: str = ""
-    """The text of the claim's formula, if it has one."""
+    written: Mapping[Term, Term] = field(default_factory=dict)
+    """The terms that whole formulas were read as, each with its syntax as a term to print."""
 
 
 @dataclass(frozen=True)

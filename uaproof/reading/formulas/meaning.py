@@ -99,7 +99,9 @@ class Scope(Variables):
         return name in (self._inputs or ()) or (name == "x" and self.vector is not None)
 
     def read(self, text: str) -> Value:
-        return self._text(text, {})
+        found = self._text(text, {})
+        self._keep_tree(self.source.tree(text), found)
+        return found
 
     def assertion(self, text: str) -> Term:
         """A condition of which it only matters whether it is both defined and true."""
@@ -148,6 +150,8 @@ class Scope(Variables):
             found = self._value(node, local, is_asserted)
             bits = found.data.height_bits() if isinstance(found, Term) and found.op == "num" else 0
             self.source.spend(1 + bits // 1000)
+            if is_asserted and not (local or self._expanding) and node.kind != "and":
+                self._keep_tree(node, found)
             return found
         except _Placed:
             raise
@@ -394,6 +398,13 @@ class Scope(Variables):
         is_larger = isinstance(value, Term) and all(value.depth > t.depth for t in terms)
         if isinstance(value, Term) and value.args and is_larger and len(terms) == len(written):
             self.source.calls[value] = name, terms
+
+    def _keep_tree(self, node: Node, value: Value) -> None:
+        """Keep the syntax of a formula for printing, unless it may depend on the instance."""
+        if isinstance(value, Term) and all(t is var(name) for name, t in self.sizes.items()):
+            names = sorted(self.source.reached(node.words()))
+            arrays = {n: a for n in names if (a := self.array(n)) and not self.is_symbolic(n)}
+            self.source.written[value] = node, arrays
 
     def _member(self, arguments: tuple[Value, ...], inputs: Term, outputs: Term) -> Value:
         """The family's network. A vector of symbolic length is one argument: a `lambda` with it."""

@@ -9,6 +9,7 @@ from uaproof.kernel.core.terms import Term
 from uaproof.reading import limits
 from uaproof.reading.formulas import grammar, names
 from uaproof.reading.formulas.syntax import Node
+from uaproof.reading.formulas.values import Value
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,8 @@ class Source:
     work: int = 0
     calls: dict[Term, tuple[str, tuple[Term, ...]]] = field(default_factory=dict)
     """What definitions have expanded to, each with that name and its arguments."""
+    written: dict[Term, tuple[Node, dict[str, Value]]] = field(default_factory=dict)
+    """What whole formulas were read as, each with its tree and the arrays that it writes out."""
     _words: dict[str, frozenset[str]] = field(default_factory=dict)
     _looks: dict[str, frozenset[str]] = field(default_factory=dict)
 
