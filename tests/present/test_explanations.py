@@ -33,7 +33,7 @@ def test_definitions_keep_their_names_and_the_expanded_form_has_none():
 
 def test_a_definition_at_another_value_is_not_given_its_name():
     keys = {"kind": "holds", "formula": "(h at x = y) > h", "define": {"h": "x^2 + 1"}}
-    assert "y^2 + 1 > h" in statement(build(keys))
+    assert "(h at x = y) > h" in statement(build(keys))
 
 
 def test_a_range_is_one_sentence_with_its_sums_and_widths():

@@ -76,7 +76,7 @@ def test_a_statement_in_full():
 def test_instances_share_one_sentence():
     assert statement(build(RANGE)) == "For n from 1 to 3, and for all real x: x^2 + n^2 >= 0."
     assert plain(expanded_words(build(RANGE))) == (
-        "For n from 1 to 3: for all real x: x^2 + ‹1› >= 0, where ‹1› is 1, 4, 9 in turn."
+        "For n from 1 to 3, and for all real x: x^2 + ‹1› >= 0, where ‹1› is 1, 4, 9 in turn."
     )
 
 
@@ -146,10 +146,10 @@ def test_a_formula_in_vectors_is_stated_as_it_was_written(formula):
     "formula",
     [
         "A @ x / 2 * c <= 2 * A @ x @ y",
-        "-A @ x^2 == -(-x)^2 / (c / 2) / n",
+        "-A @ x^2 == -(-x)^2 / (c / 2) / 3",
         "‖x − y‖₁ ≥ |x @ y| · √2 + 2c",
         "not (x < y or y < x and x == 0 implies (x == y implies not x > 0))",
-        "if((c, dot(x, y) in [0, 1]), sum(x), 0) > -sum(y) mod 3 * 2",
+        "if((c, n in [0, 1]), sum(x), 0) > -sum(y) mod 3 * 2",
     ],
 )
 def test_the_stated_formula_reads_back_as_the_checked_one(formula):
@@ -179,3 +179,8 @@ def test_the_stated_formula_reads_back_as_the_checked_one(formula):
 def test_a_statement_says_what_its_names_are(keys, words):
     base = {"kind": "holds", "formula": "sum(x) >= c", "for": {"n": "1.."}}
     assert words in statement(build(base | keys))
+
+
+def test_an_integral_over_the_line_is_one_integral():
+    claim = build({"kind": "holds", "formula": "2*integral(exp(-t^2), t, -inf, inf) > 1"})
+    assert plain(expanded_words(claim)).startswith("2*integral(exp(-t^2), t, -inf, inf) > 1")

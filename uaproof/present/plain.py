@@ -4,6 +4,9 @@ from functools import cache
 from itertools import chain, count
 from typing import Literal
 
+from flint import fmpq
+
+from uaproof.kernel.analysis.integrals import Integral
 from uaproof.kernel.core.functions import defined
 from uaproof.kernel.core.terms import (
     FOLDS,
@@ -14,6 +17,7 @@ from uaproof.kernel.core.terms import (
     ZERO,
     Term,
     all_of,
+    combination,
     compare,
     make,
     num,
@@ -82,10 +86,26 @@ def plain(root: Term, is_in_a_proof: bool) -> Term:
             rebuilt = _place_of_best(rebuilt)
         elif (picked := _picked(rebuilt)) is not None:
             rebuilt = picked
+        elif t.op == "sum" and "limit" in t.ops:
+            rebuilt = _with_whole_lines(rebuilt)
         elif t.op in SCOPES and _is_confusing(t, root):
             rebuilt = _renamed(rebuilt, root.free)
         done[t] = rebuilt
     return done[root]
+
+
+def _with_whole_lines(t: Term) -> Term:
+    """A sum in which an integral's two halves, on each side of 0, are one integral."""
+    pairs: list[tuple[Term, fmpq]] = []
+    for part, scale in zip(t.args, t.data, strict=True):
+        left, right = Integral.of(pairs[-1][0]) if pairs else None, Integral.of(part)
+        is_pair = right and right[2:] == (ZERO, None) and left == (*right[:2], None, ZERO)
+        if right and is_pair and pairs[-1][1] == scale:
+            whole = right.body, var(right.variable), make("-inf"), make("inf")
+            pairs[-1] = make("named", whole, "integral"), scale
+        else:
+            pairs.append((part, scale))
+    return t if len(pairs) == len(t.args) else combination(pairs)
 
 
 def _only_asks_for_values(t: Term) -> bool:

@@ -29,6 +29,11 @@ LONG = 700
 """Characters after which further instances are left out."""
 
 _LOGIC = ("and", "or", "xor", "implies", "iff")
+_FORMS: dict[str, Words] = {
+    r"\biterate\(": ["iterate(f, k, x) is f applied k times, starting from x"],
+    r"\bconvex\(.*, ": ["convex(f, x) means that f is a convex function of x"],
+}
+"""Notation that is not the usual one of mathematics."""
 _NUMBER = re.compile(r"(?<![\w.])(\d+(?:\.\d+)?)(?!\w)")
 _PLURAL = re.compile(r"\b(unit|layer|input|output|point|dimension|row)s\b(?= [a-z(]|[,:] )")
 
@@ -93,6 +98,8 @@ def _definitions(notation: Notation, words: Words) -> Words:
             found[name] = [head, " means " if is_condition else " = ", shown]
             waiting += re.findall(r"\w+", plain([shown]))
     lines = [found[name] for name in notation.definitions if name in found]
+    text = plain([*words, *series(lines)])
+    lines += [line for pattern, line in _FORMS.items() if re.search(pattern, text)]
     return [" Here ", *series(lines), "."] if lines else []
 
 

@@ -45,6 +45,7 @@ MOST_FORMULAS = 24
 
 _ANY_DEPTH = "one or more hidden layers"
 
+_SPACES = {2: "plane", 3: "space"}
 _AFFINE = " and an affine output"
 
 
@@ -301,16 +302,20 @@ def _parameters(s: claims.Parameters) -> Words:
     return ["the number of free weights and biases in a network with ", *series(ends), options]
 
 
+def _cutting(cells: claims.Cells) -> Words:
+    """Such as "the zero sets of x, y cut the plane"."""
+    is_all = cells.domain is TRUE and not any(map(scopes.shape_of, cells.inputs))
+    where = ["the set of ", *scopes.domain(cells.inputs, cells.domain)]
+    if is_all and (space := _SPACES.get(len(cells.inputs))):
+        where = [f"the {space} of all (", *scopes.variables(cells.inputs), ")"]
+    return ["the zero sets of ", *formulas(cells.hidden), " cut ", *where]
+
+
 def subject(s: Subject) -> Words:
     """What is counted, from "the" on."""
     match s:
         case claims.Cells():
-            cut = ["the zero sets of ", *formulas(s.hidden), " cut the set of "]
-            return [
-                "the number of cells with interior into which ",
-                *cut,
-                *scopes.domain(s.inputs, s.domain),
-            ]
+            return ["the number of cells with interior into which ", *_cutting(s)]
         case claims.Pieces():
             of = _vector(s.outputs)
             return [
@@ -440,7 +445,6 @@ def _asserted(p: Proposition) -> Words:
 
 
 def _tabulates(p: claims.Tabulates) -> Words:
-    cells = p.cells
     labels: Words = ["The last column is not checked"]
     if p.region is not None:
         labels = [
@@ -449,10 +453,8 @@ def _tabulates(p: claims.Tabulates) -> Words:
             " holds in its cell and 0 if not, apart from edges",
         ]
     return [
-        "the table has one row for each cell with interior into which the zero sets of ",
-        *formulas(cells.hidden),
-        " cut the set of ",
-        *scopes.domain(cells.inputs, cells.domain),
+        "the table has one row for each cell with interior into which ",
+        *_cutting(p.cells),
         ", and no other row; a 1 in a column is the positive side of that formula. ",
         *labels,
         f". The table has {plural(len(p.table), 'row')}: {table_rows(p.table)}",
