@@ -34,8 +34,10 @@ from uaproof.tactics.reals.absurd import Absurd
 
 Numbers = tuple[fmpq, ...]
 
-MOST_NUMBERS, MOST_NODES, MOST_ROWS = 24, 400, 64
+MOST_NUMBERS, MOST_NODES = 24, 400
 """A larger example is no reading matter, however round, and is slow to test."""
+MOST_PRODUCTS = 200
+"""Weights times rows. Past this nobody checks a network by hand, and few moves keep it right."""
 TRIALS = 300
 """Tests that one shrinking may make."""
 SMALL = 12
@@ -161,7 +163,7 @@ def _is_clear(gap: Term) -> bool:
 def _network(goal: Possible, step: Network) -> Step:
     """Only on a few points, where a network is checked with no search."""
     net = step.network
-    is_quick = isinstance(step.proof, Rows) and (goal.task.size or 0) <= MOST_ROWS
+    is_quick = isinstance(step.proof, Rows) and net.size * (goal.task.size or 0) <= MOST_PRODUCTS
     if not is_quick or net.size > MOST_NUMBERS or any(layer.skip for layer in net.layers):
         return step
     start = tuple(

@@ -16,7 +16,18 @@ from uaproof.kernel.core.functions import defined
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.polynomials import factors, linear, summands
 from uaproof.kernel.core.state import State
-from uaproof.kernel.core.terms import NIL, ZERO, Term, all_of, call, num, product, substitute, var
+from uaproof.kernel.core.terms import (
+    NIL,
+    TRUE,
+    ZERO,
+    Term,
+    all_of,
+    call,
+    num,
+    product,
+    substitute,
+    var,
+)
 from uaproof.numeric.floats import Floats, evaluate
 from uaproof.search.budget import Budget, OutOfTime, Sample
 from uaproof.search.formulas import cases
@@ -123,7 +134,7 @@ def _box(state: State, free: tuple[str, ...], condition: Term) -> tuple[tuple[fl
     ranges = [state.box(name) for name in free]
     low = np.array([-inf if r.low is None else float(r.low) for r in ranges])
     high = np.array([inf if r.high is None else float(r.high) for r in ranges])
-    if not np.isfinite(high - low).all():
+    if condition is not TRUE and not np.isfinite(high - low).all():
         seed, random = np.zeros(len(free)), np.random.default_rng(0)
         with suppress(GaveUp, OutOfTime):
             if isinstance(sample := cases.solve(state, Budget()), Sample) and not sample.roots:
