@@ -6,7 +6,7 @@ explanation gives. That is decided by the kernel's own normal forms.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice, pairwise
+from itertools import islice, pairwise, takewhile
 
 from flint import fmpq
 
@@ -204,8 +204,8 @@ def by_kinks(aim: Aim, *others: Term) -> list[Block]:
         return blocks
     if aim.parts()[1:] and all(part.op == "cmp" and why(part, aim.known) for part in aim.parts()):
         return []  # Each part has an argument that needs no cases.
-    told_cases = [_one_case(leaf) for leaf in leaves] if len(leaves) <= _FEW_CASES else [[]]
-    if not all(told_cases):
+    told_cases = list(takewhile(bool, map(_one_case, leaves))) if len(leaves) <= _FEW_CASES else []
+    if len(told_cases) < len(leaves):
         return []
     pairs = zip(leaves, told_cases, strict=True)
     return [*_remarks(leaves), *(under(["If ", leaf.heading, ":"], own) for leaf, own in pairs)]
@@ -269,9 +269,11 @@ def table(aim: Aim, leaves: Sequence[Leaf]) -> list[Block]:
     columns, end = _columns(aim)
     test = aim.goal
     is_inequality = test.op == "cmp" and test.data != NIL
-    signs = [why(test, leaf.aim.known) if is_inequality else None for leaf in leaves]
+    signs: list[Sign | None] = []
     if is_inequality:
-        is_shown = all(sign and sign.is_direct for sign in signs)
+        arguments_by_case = (why(test, leaf.aim.known) for leaf in leaves)
+        signs = list(takewhile(lambda sign: sign and sign.is_direct, arguments_by_case))
+        is_shown = len(signs) == len(leaves)
     else:
         is_shown = all(leaf.aim.follows(test) for leaf in leaves)
     if len(leaves) < 2 or not is_shown:

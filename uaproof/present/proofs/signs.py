@@ -70,7 +70,8 @@ class Sign:
 
 
 def _plain(p: Term, known: State) -> Sign:
-    return Sign(known.signs(p), tidy(p), tuple(grounds(p, known)))
+    signs = known.signs(p)
+    return Sign(signs, tidy(p), () if signs == ANY else tuple(grounds(p, known)))
 
 
 def _monotone(p: Term, known: State) -> Sign | None:
