@@ -101,7 +101,7 @@ def test_a_mean_error_is_worked_out_and_compared():
 
 def test_a_region_of_relus_is_shown_cell_by_cell():
     text = told(kind="possible", family=RELUS, region="abs(y) < abs(x)")
-    assert "leave 4 open cells" in text and "+ + x - y x > y" in text
+    assert "x > 0 and y > 0 x - y x > y" in text
 
 
 def test_units_that_face_either_way_leave_the_wrong_linear_part():
@@ -111,7 +111,7 @@ def test_units_that_face_either_way_leave_the_wrong_linear_part():
 
 
 def test_the_largest_of_five_is_told_by_its_kinds_of_unit():
-    family = {"activation": "relu", "width": ["any", "any"]}
+    family = {"activation": "relu", "width": [20, 62]}
     text = told(kind="possible", family=family, inputs=5, function="max(x)")
     assert "Everything cancels in the total but x5" in text and "certificate" not in text
 

@@ -9,9 +9,9 @@ from flint import fmpq
 from uaproof.kernel.claims.graphs import Affine, Model, Node
 from uaproof.kernel.claims.networks import Layer, Matrix, Net
 from uaproof.kernel.core.normal import normal
+from uaproof.kernel.core.polynomials import affine_parts
 from uaproof.kernel.core.terms import (
     ONE,
-    ZERO,
     Term,
     X,
     apply,
@@ -166,19 +166,17 @@ def unit_names(net: Net) -> list[list[str]]:
     return [*hidden, [f"out{k + 1}" if net.outputs > 1 else "out" for k in range(net.outputs)]]
 
 
-def _from_left_to_right(output: Term) -> Term:
-    """A sum of units of one input, in the order in which their arguments pass 0."""
-    if output.op != "sum" or len(output.free) != 1:
+def _in_order_of_place(output: Term, inputs: Sequence[str]) -> Term:
+    """A sum with parallel units together, in the order in which their arguments pass 0."""
+    if output.op != "sum":
         return output
-    (name,) = output.free
+    ways: dict[tuple[fmpq, ...], int] = {}
 
-    def place(pair: tuple[Term, fmpq | int]) -> tuple[bool, fmpq]:
-        if len(pair[0].args) != 1:
-            return True, fmpq()
-        start, end = (normal(pair[0].args[0], {name: at}) for at in (ZERO, ONE))
-        if start.op != "num" or end.op != "num" or start is end:
-            return True, fmpq()
-        return False, start.data / (start.data - end.data)
+    def place(pair: tuple[Term, fmpq | int]) -> tuple[int, fmpq]:
+        parts = affine_parts(normal(pair[0].args[0]), inputs) if len(pair[0].args) == 1 else None
+        if parts is None or not (lead := next(filter(None, parts[0]), None)):
+            return len(output.args), fmpq()
+        return ways.setdefault(tuple(w / lead for w in parts[0]), len(ways)), -parts[1] / lead
 
     return combination(sorted(zip(output.args, output.data, strict=True), key=place))
 
@@ -190,7 +188,7 @@ def equations(net: Net) -> list[Block]:
         return [Paragraph(f"Its {net.size:,} weights are in the certificate.")]
     names = unit_names(net)
     if len(net.layers) <= 2:
-        formulas = map(_from_left_to_right, outputs(net))
+        formulas = (_in_order_of_place(output, net.inputs) for output in outputs(net))
         return [Display(var(n), " = ", t) for n, t in zip(names[-1], formulas, strict=True)]
     inputs = [var(name) for name in net.inputs]
     rows: list[list[Line]] = []

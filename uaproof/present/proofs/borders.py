@@ -11,7 +11,7 @@ from uaproof.kernel.networks.hypotheses import hyperplanes
 from uaproof.present.document import Block, Grid, Line, Paragraph
 from uaproof.present.points import coordinates
 from uaproof.present.proofs.census import inside
-from uaproof.present.proofs.edges import cells_of
+from uaproof.present.proofs.drawn_regions import cells_of
 from uaproof.present.text import hyperplane_name, plural
 from uaproof.present.tidy import tidy
 

@@ -1,32 +1,24 @@
 """A network against a region: apart from edges, or up to an area."""
 
 from collections.abc import Iterable, Sequence
-from itertools import islice
 
 from flint import fmpq
 
 from uaproof.kernel.claims.propositions import Matches
-from uaproof.kernel.claims.tasks import Task
 from uaproof.kernel.core.normal import normal
-from uaproof.kernel.core.state import State
 from uaproof.kernel.core.steps import expect, stance
 from uaproof.kernel.core.terms import (
-    FALSE,
-    POS,
     TRUE,
     ZERO,
     Term,
     all_of,
     compare,
-    has_sign,
     make,
     negation,
     num,
-    rewrite,
-    subterms,
     var,
 )
-from uaproof.kernel.geometry.polyhedra import Polyhedron, cells, plane_of
+from uaproof.kernel.geometry.polyhedra import Polyhedron
 from uaproof.kernel.geometry.rules.edges import (
     Area,
     Cellwise,
@@ -36,14 +28,12 @@ from uaproof.kernel.geometry.rules.edges import (
     flat,
 )
 from uaproof.present.document import (
-    MOST_ROWS,
     Block,
     Display,
     Grid,
     Line,
     Paragraph,
     sample_size,
-    series,
 )
 from uaproof.present.formulas import show
 from uaproof.present.networks import written_out
@@ -51,109 +41,19 @@ from uaproof.present.points import at, coordinates, exact_part, in_order, mismat
 from uaproof.present.proofs import Coordinate, Findings, Mark, Node, register
 from uaproof.present.proofs.aims import Aim
 from uaproof.present.proofs.by_hand import by_hand
-from uaproof.present.proofs.census import inside
+from uaproof.present.proofs.drawn_regions import why_it_draws
 from uaproof.present.proofs.kinks import by_kinks
 from uaproof.present.proofs.sentences import said
 from uaproof.present.proofs.tolerance import with_decimal
 from uaproof.present.text import brief, plural
 from uaproof.present.tidy import tidy
 
-_MOST_CELLS = 1500
-"""Cells up to which they are counted for a summary."""
-
-
-def _signs(signs: Sequence[int]) -> str:
-    return " ".join("+" if sign == POS else "-" for sign in signs)
-
-
-def cells_of(
-    sums: Sequence[Term], inputs: Sequence[str], most: int
-) -> list[tuple[tuple[int, ...], Polyhedron]]:
-    """The open cells that the zeros of affine formulas leave of space, unless there are more."""
-    planes = [plane for t in sums if (plane := plane_of(normal(t), inputs))]
-    if len(planes) < len(sums):
-        return []
-    space = expect(Polyhedron.within(len(inputs)), Polyhedron)
-    found = sorted(islice(cells(space, planes), most + 1), key=lambda cell: cell[0])
-    return [(tuple(signs), cell) for signs, cell in found] if 1 < len(found) <= most else []
-
-
-def _of_steps(task: Task, output: Term) -> list[Block]:
-    """The output on each cell of the first layer, if it is constant on each."""
-    steps = [t for t in subterms(output) if t.op == "step"]
-    sums = [unit.args[0] for unit in steps if "step" not in unit.args[0].ops]
-    later = [output, *(unit.args[0] for unit in steps if unit.args[0] not in sums)]
-    if any(rewrite(t, "step", lambda _: ZERO).free for t in later):
-        return []
-    rows: list[list[Line]] = []
-    by_output: dict[fmpq, list[str]] = {}
-    for signs, cell in cells_of(sums, task.inputs, _MOST_CELLS):
-        point = [*map(num, inside(cell))]
-        value = normal(output, dict(zip(task.inputs, point, strict=True)))
-        if value.op != "num":
-            return []
-        rows.append([_signs(signs), coordinates(point), value, int(value.data > 0)])
-        by_output.setdefault(value.data, []).append(coordinates(point))
-    if not rows:
-        return []
-    leave = f" leave {len(rows):,} open cells. The output is constant on each, and so is the class"
-    if len(rows) <= MOST_ROWS:
-        start = Paragraph("The zeros of ", *series(map(tidy, sums)), f"{leave}:")
-        grid = Grid(["signs of these", "a point in the cell", "output", "class"], rows)
-    else:
-        start = Paragraph(
-            f"The zeros of the {len(sums)} first-layer sums{leave}. By output, they are:"
-        )
-        rows = [[v, len(at), at[0], int(v > 0)] for v, at in sorted(by_output.items())]
-        grid = Grid(
-            ["output", "cells", "a point in one", "class of them all"], rows, most=2 * MOST_ROWS
-        )
-    return [start, grid, Paragraph(_EDGES)]
-
-
-_EDGES = (
-    "So the output has the right sign on every cell. What is left lies on the cells' boundaries, "
-    "which are edges."
+_BY_CELLS = (
+    "The boundaries of the units and of the region cut the domain into open cells. On each, the "
+    "output is affine and the class is fixed. An affine function has a sign all over a cell if its "
+    "corners and edges say so, and a computer checks that for each. What is left lies on the "
+    "cells' boundaries, which are edges."
 )
-
-
-def _of_kinks(task: Task, output: Term) -> list[Block]:
-    """The output and the region on each cell that takes the kinks out of both."""
-    region = task.formulas[0]
-    kinks = (t for t in subterms(normal(output), normal(region)) if t.op == "relu")
-    sums = list(dict.fromkeys(t.args[0] for t in kinks if "relu" not in t.args[0].ops))
-    rows: list[list[Line]] = []
-    for signs, _ in cells_of(sums, task.inputs, MOST_ROWS):
-        known = State.of(map(has_sign, sums, signs))
-        value, wanted = tidy(known.normal(output)), tidy(known.normal(region))
-        part = {TRUE: "all of it", FALSE: "none of it"}.get(wanted, wanted)
-        rows.append([_signs(signs), value, part])
-    start = [
-        "The zeros of ",
-        *series(map(tidy, sums)),
-        f" leave {len(rows)} open cells. Simplify on each:",
-    ]
-    end = (
-        "On each cell, the output is positive in that part and negative in the rest, apart from "
-        "lines or planes. Those and the cells' boundaries are edges."
-    )
-    header = ["signs of these", "output", "the part of class 1"]
-    return [Paragraph(*start), Grid(header, rows), Paragraph(end)] if rows else []
-
-
-def _region_by_cells(matches: Matches) -> list[Block]:
-    task, output = matches.task, written_out(matches.outputs[0])
-    is_plain = task.outputs == 1 and task.domain is TRUE and "net" not in output.ops
-    if is_plain and (blocks := (_of_steps if "step" in output.ops else _of_kinks)(task, output)):
-        return blocks
-    return [
-        Paragraph(
-            "The boundaries of the units and of the region cut the domain into open cells. On "
-            "each, the output is affine and the class is fixed. An affine function has a sign all "
-            "over a cell if its corners and edges say so, and a computer checks that for each."
-        ),
-        Paragraph(_EDGES),
-    ]
 
 
 def _values_by_cells(matches: Matches, step: Cellwise) -> Iterable[Block]:
@@ -181,9 +81,13 @@ def _values_by_cells(matches: Matches, step: Cellwise) -> Iterable[Block]:
 
 def explain(node: Node) -> Iterable[Block]:
     matches = stance(node.goal, Matches)[1]
+    is_drawing = isinstance(node.step, Cellwise | DenseSubset) and matches.task.classifies
+    if is_drawing and (blocks := why_it_draws(matches.task, written_out(matches.outputs[0]))):
+        yield from blocks
+        return
     match step := node.step:
         case Cellwise() if matches.task.classifies:
-            yield from _region_by_cells(matches)
+            yield Paragraph(_BY_CELLS)
         case Cellwise():
             yield from _values_by_cells(matches, step)
         case DenseSubset() if step.generic is not TRUE:
@@ -232,11 +136,16 @@ def _polygons(wrong: Sequence[Polyhedron]) -> Iterable[Block]:
         "or the class changes. On each part one point shows whether the sign of the output is "
         f"right. It is wrong on {plural(len(wrong), 'polygon')}."
     )
+    if not wrong or area(wrong) is None:
+        return
+    by_area: dict[fmpq, list[Polyhedron]] = {}
+    for polygon in wrong:
+        by_area.setdefault(area([polygon]) or fmpq(), []).append(polygon)
     rows: list[list[Line]] = []
-    for polygon in wrong[: sample_size(len(wrong))] if area(wrong) is not None else ():
-        corners = (coordinates(num(fmpq(c, ray[-1])) for c in ray[:-1]) for ray, _ in polygon.rays)
-        rows.append([", ".join(sorted(corners)), area([polygon]) or 0])
-    yield from [Grid(["corners", "area"], rows, len(wrong))] if rows else []
+    for size, alike in sorted(by_area.items())[: sample_size(len(by_area))]:
+        corners = (coordinates(num(fmpq(c, ray[-1])) for c in ray[:-1]) for ray, _ in alike[0].rays)
+        rows.append([len(alike), size, ", ".join(sorted(corners))])
+    yield Grid(["polygons", "area of each", "corners of one"], rows, len(by_area))
 
 
 def _no_wrong_point(proof: Node, matches: Matches, generic: Term) -> list[Block]:
@@ -245,9 +154,7 @@ def _no_wrong_point(proof: Node, matches: Matches, generic: Term) -> list[Block]
         return [Paragraph("Suppose that one were."), *proof.explain()]
     positive, region = compare(output, ">", 0), task.formulas[0]
     if normal(positive) is normal(region):
-        return said(
-            ["Rearranged, the condition ", positive, " is just that of the region,"], region
-        )
+        return said(["Rearranged, the condition ", positive, " is that of the region,"], region)
     same = negation(make("xor", (positive, region)))
     blocks, rest = by_hand(Aim((task.domain, generic), same))
     return blocks if rest is None else [Paragraph("Suppose that one were."), *proof.explain()]

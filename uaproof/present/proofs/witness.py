@@ -11,13 +11,12 @@ from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.ranges import Range
 from uaproof.kernel.core.steps import expect
 from uaproof.kernel.core.terms import ZERO, Term, fresh, substitute, var
-from uaproof.kernel.geometry.rules.edges import Cellwise
 from uaproof.present.document import Block, Paragraph, series
 from uaproof.present.formulas import show
-from uaproof.present.networks import SMALL, equations, formula, is_small, shape
+from uaproof.present.networks import SMALL, formula, shape
 from uaproof.present.points import at
 from uaproof.present.proofs import Coordinate, Findings, Node, register
-from uaproof.present.proofs.symmetric import by_kinds
+from uaproof.present.proofs.constructions import explain_network
 from uaproof.present.text import listed, natural, rounded
 from uaproof.present.tidy import tidy
 from uaproof.tactics.claims.witness import Network
@@ -54,17 +53,9 @@ def _network(node: Node, step: Network) -> Net:
 def explain(node: Node) -> Iterable[Block]:
     step = node.step
     if isinstance(step, Network):
-        net = _network(node, step)
-        yield Paragraph(f"Take this network, with {shape(net)}:")
-        task, proof = expect(node.goal, Possible).task, node.children[0]
-        is_symmetric = (
-            isinstance(proof.step, Cellwise) and len(proof.step.swaps) >= len(task.inputs) - 1 > 0
+        yield from explain_network(
+            expect(node.goal, Possible), _network(node, step), node.children[0]
         )
-        if is_symmetric and not is_small(net) and (blocks := by_kinds(net, task.formulas[0])):
-            yield from blocks
-        else:
-            yield from equations(net)
-            yield from proof.explain()
         return
     step = expect(step, Point)
     if step.functions:

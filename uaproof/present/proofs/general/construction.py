@@ -8,11 +8,23 @@ from uaproof.kernel.claims.universal import Universal, as_universal
 from uaproof.kernel.core.logic import at
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.steps import expect
-from uaproof.kernel.core.terms import BINDERS, LOGICAL, ONE, Term, X, call, compare, rewrite, var
+from uaproof.kernel.core.terms import (
+    BINDERS,
+    LOGICAL,
+    ONE,
+    ZERO,
+    Term,
+    X,
+    call,
+    compare,
+    rewrite,
+    var,
+)
 from uaproof.kernel.networks.rules.general import new_variable
 from uaproof.kernel.networks.rules.general.construction import Layered, Tournament
 from uaproof.present.document import Block, series
 from uaproof.present.proofs import Node
+from uaproof.present.proofs.drawn_regions import why_it_draws
 from uaproof.present.proofs.facts import readable
 from uaproof.present.proofs.general.theorem import claims, register_theorem
 from uaproof.present.tidy import tidy
@@ -82,8 +94,15 @@ def _counted(t: Term) -> Term:
 
 
 def _that_it_matches(node: Node) -> list[Block]:
-    is_plain = _is_the_target(expect(node.step, Layered), as_universal(node.goal))
-    return [] if is_plain else claims(node)
+    step, claim = expect(node.step, Layered), as_universal(node.goal)
+    if _is_the_target(step, claim):
+        return []
+    task = expect(claim.body, Possible).task
+    is_concrete = not (claim.sizes or claim.parameters or claim.functions or claim.shapes)
+    is_drawing = task.classifies and task.within is ZERO and not task.edges
+    if is_concrete and is_drawing and (blocks := why_it_draws(task, step.outputs[0])):
+        return blocks
+    return claims(node)
 
 
 def _tournament(step: Tournament, claim: Universal) -> Iterator[Words]:

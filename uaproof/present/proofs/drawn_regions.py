@@ -1,0 +1,224 @@
+"""Why a network that is known to draw a region, apart from edges, does so."""
+
+from collections.abc import Sequence
+from itertools import islice, pairwise
+
+from flint import fmpq
+
+from uaproof.kernel.claims.tasks import Task
+from uaproof.kernel.core.normal import normal
+from uaproof.kernel.core.state import State
+from uaproof.kernel.core.steps import expect
+from uaproof.kernel.core.terms import (
+    FALSE,
+    NIL,
+    POS,
+    TRUE,
+    ZERO,
+    Term,
+    all_of,
+    compare,
+    has_sign,
+    if_,
+    make,
+    num,
+    rewrite,
+    subterms,
+    var,
+)
+from uaproof.kernel.geometry.polyhedra import Polyhedron, cells, plane_of
+from uaproof.kernel.networks.probes import is_piecewise_linear
+from uaproof.present.document import MOST_ROWS, Block, Display, Grid, Line, Paragraph
+from uaproof.present.points import coordinates
+from uaproof.present.proofs.aims import Aim
+from uaproof.present.proofs.census import inside
+from uaproof.present.proofs.discs import by_a_polygon
+from uaproof.present.proofs.kinks import cases_of
+from uaproof.present.proofs.one_layer import one_layer
+from uaproof.present.text import hyperplane_name, numeral, plural
+from uaproof.present.tidy import tidy
+
+_MOST_CELLS = 1500
+"""Cells up to which they are counted for a summary."""
+_MOST_COLUMNS = 6
+"""Of signs or of intervals, in a table that is to fit a page."""
+
+
+def cells_of(
+    sums: Sequence[Term], inputs: Sequence[str], most: int
+) -> list[tuple[tuple[int, ...], Polyhedron]]:
+    """The open cells that the zeros of affine formulas leave of space, unless there are more."""
+    planes = [plane for t in sums if (plane := plane_of(normal(t), inputs))]
+    if len(planes) < len(sums):
+        return []
+    space = expect(Polyhedron.within(len(inputs)), Polyhedron)
+    found = sorted(islice(cells(space, planes), most + 1), key=lambda cell: cell[0])
+    return [(tuple(signs), cell) for signs, cell in found] if 1 < len(found) <= most else []
+
+
+def _nouns(task: Task) -> str:
+    return f"{hyperplane_name(len(task.inputs))}s" if task.inputs[1:] else "points"
+
+
+def _edges(task: Task) -> str:
+    return f"What is left lies on finitely many {_nouns(task)}, which count as edges."
+
+
+def _by_counting(task: Task, output: Term) -> list[Block]:
+    """For steps that each test one side of a convex polyhedron, which is one of the classes."""
+    layer = one_layer(output, task.inputs)
+    if layer is None or layer.op != "step" or len(layer.units) > MOST_ROWS:
+        return []
+    units = sorted(layer.units, key=lambda u: ([not w for w in u.weights], -u.outgoing))
+    least = min(abs(unit.outgoing) for unit in layer.units)
+    for sign in (1, -1):
+        best = layer.bias + sum(u.outgoing for u in layer.units if sign * u.outgoing > 0)
+        sides = [(u.argument, ">" if sign * u.outgoing > 0 else "<") for u in units]
+        if 0 < sign * best < least:
+            break
+    else:
+        return []
+    extreme, way, bound = ("largest", "lowers", "most")
+    if sign < 0:
+        extreme, way, bound = ("smallest", "raises", "least")
+    region = "the region" if sign > 0 else "all that is outside the region"
+    return [
+        Paragraph(
+            f"The output has its {extreme} value, {numeral(best)}, where the units with a "
+            f"{'positive' if sign > 0 else 'negative'} weight are on and the others are off. That "
+            "is where"
+        ),
+        Display(all_of(tidy(normal(compare(z, side, 0))) for z, side in sides)),
+        Paragraph(
+            f"Apart from edges, this is {region}{' within the domain' * (task.domain is not TRUE)}"
+            f". Where one of these inequalities is reversed, its unit switches, which {way} the "
+            f"output by at least {numeral(least)}. So there the output is at {bound} "
+            f"{numeral(best - sign * least)}. {_edges(task)}"
+        ),
+    ]
+
+
+def _intervals(name: str, ends: Sequence[fmpq]) -> list[tuple[Term, fmpq]]:
+    """The open intervals between these numbers, each with a point in it."""
+    x = var(name)
+    inner = [
+        (all_of([compare(a, "<", x), compare(x, "<", b)]), (a + b) / 2) for a, b in pairwise(ends)
+    ]
+    return [
+        (compare(x, "<", ends[0]), ends[0] - 1),
+        *inner,
+        (compare(x, ">", ends[-1]), ends[-1] + 1),
+    ]
+
+
+def _on_a_grid(task: Task, output: Term) -> list[Block]:
+    """For steps in the plane along the two axes: the output on each rectangle, as a map."""
+    layer = one_layer(output, task.inputs) if len(task.inputs) == 2 else None
+    if layer is None or layer.op != "step" or any(all(u.weights) for u in layer.units):
+        return []
+    ends = [sorted({-u.bias / u.weights[k] for u in layer.units if u.weights[k]}) for k in (0, 1)]
+    if not all(0 < len(own) < _MOST_COLUMNS for own in ends):
+        return []
+    columns, rows = map(_intervals, task.inputs, ends)
+    table: list[list[Line]] = [
+        [band, *(normal(output, task.named((x, y))) for _, x in columns)] for band, y in rows[::-1]
+    ]
+    return [
+        Paragraph("The units' lines cut the plane into rectangles, with these outputs:"),
+        Grid(["", *(band for band, _ in columns)], table),
+        Paragraph(
+            "The rectangles with a positive output make up the region, and on the others the "
+            f"output is negative. {_edges(task)}"
+        ),
+    ]
+
+
+def _by_cells(task: Task, output: Term) -> list[Block]:
+    """The output on each cell of the first layer, if it is constant on each."""
+    steps = [t for t in subterms(output) if t.op == "step"]
+    sums = [unit.args[0] for unit in steps if "step" not in unit.args[0].ops]
+    later = [output, *(unit.args[0] for unit in steps if unit.args[0] not in sums)]
+    if not sums or any(rewrite(t, "step", lambda _: ZERO).free for t in later):
+        return []
+    rows: list[list[Line]] = []
+    by_output: dict[fmpq, list[str]] = {}
+    has_signs = len(sums) <= _MOST_COLUMNS
+    for signs, cell in cells_of(sums, task.inputs, _MOST_CELLS):
+        point = inside(cell)
+        value, where = normal(output, task.named(point)), coordinates(map(num, point))
+        if value.op != "num":
+            return []
+        marks = ["+" if sign == POS else "-" for sign in signs] * has_signs
+        rows.append([*marks, where, value, int(normal(task.is_positive(value)) is TRUE)])
+        by_output.setdefault(value.data, []).append(where)
+    if not rows:
+        return []
+    lead = (
+        f"The first layer's {plural(len(sums), 'unit')} switch at {_nouns(task)} that cut the "
+        f"domain into {len(rows):,} cells. On each cell the output is constant, and so is the class"
+    )
+    if len(rows) <= MOST_ROWS:
+        heads = [["sign of ", tidy(z)] if len(sums) <= 2 else tidy(z) for z in sums] * has_signs
+        start, grid = f"{lead}:", Grid([*heads, "a point in it", "output", "class"], rows)
+    else:
+        start = f"{lead}. So it is enough to try one point of each. Grouped by output, that gives:"
+        rows = [
+            [v, len(at), at[0], int(normal(task.is_positive(num(v))) is TRUE)]
+            for v, at in sorted(by_output.items())
+        ]
+        header = ["output", "cells", "a point in one", "class of them all"]
+        grid = Grid(header, rows, most=2 * MOST_ROWS)
+    end = f"So the output has the right sign on every cell. {_edges(task)}"
+    return [Paragraph(start), grid, Paragraph(end)]
+
+
+def _open(condition: Term) -> Term:
+    """A normal condition with its weak inequalities made strict."""
+    return rewrite(condition, "cmp", lambda t: has_sign(t.args[0], t.data & ~NIL or NIL))
+
+
+def _simplified(condition: Term, known: State) -> Term:
+    """With the sides of each comparison first, or an abs would be spread over two of them."""
+    sides = rewrite(
+        condition, "cmp", lambda t: make("cmp", tuple(map(known.normal, t.args)), t.data)
+    )
+    return known.normal(sides)
+
+
+def _by_cases(task: Task, output: Term) -> list[Block]:
+    """The output and the region in each case that takes the kinks out of both."""
+    region = task.formulas[0]
+    leaves = cases_of(Aim((task.domain,), TRUE), all_of([compare(output, ">", 0), region]))
+    rows: list[list[Line]] = []
+    for leaf in leaves:
+        known = leaf.aim.known
+        value, wanted = known.normal(output), _simplified(region, known)
+        is_same = _open(known.normal(compare(value, ">", 0))) is _open(wanted)
+        if value is ZERO or not is_same or not plane_of(value, task.inputs):
+            return []
+        part = {TRUE: "everywhere", FALSE: "nowhere"}.get(wanted, tidy(wanted))
+        rows.append([leaf.heading, tidy(value), part])
+    if len(rows) < 2:
+        return []
+    return [
+        Paragraph("Split into cases, and simplify the output and the region's condition in each."),
+        Grid(["case", "output", "class 1 where"], rows),
+        Paragraph(
+            "In each case the output is positive on class 1 and negative on the rest, except "
+            f"where it is 0. That is on finitely many {_nouns(task)}, which count as edges."
+        ),
+    ]
+
+
+def why_it_draws(task: Task, output: Term) -> list[Block]:
+    """For a written-out output. Nothing if none of the usual arguments applies."""
+    if task.outputs > 1 or not task.formulas or "net" in output.ops:
+        return []
+    if blocks := by_a_polygon(task, output):
+        return blocks
+    is_polyhedral = all(is_piecewise_linear(if_(c, 1, 0)) for c in (task.domain, *task.formulas))
+    if is_polyhedral and (blocks := _by_counting(task, output)):
+        return blocks
+    if "step" not in output.ops:
+        return _by_cases(task, output)
+    return _on_a_grid(task, output) or _by_cells(task, output) if task.domain is TRUE else []
