@@ -38,12 +38,14 @@ from uaproof.search.budget import Answer, Budget
 from uaproof.search.completion import OPEN, affirmed
 from uaproof.search.construct import exact
 from uaproof.search.construct.approximate import closure
-from uaproof.search.construct.polynomial.ridges import polynomial
 from uaproof.search.plan import proof_of
 from uaproof.search.tools.charts import radius
+from uaproof.search.tools.fitting import identity_weights
 from uaproof.search.tools.layers import layer
 from uaproof.search.tools.planes import formula
+from uaproof.search.tools.polynomials import polynomial
 from uaproof.search.tools.rounding import simple_ratio
+from uaproof.search.tools.splines import asymptotes
 from uaproof.tactics.claims.witness import Network
 
 Plane = tuple[fmpq, ...]
@@ -51,8 +53,6 @@ _0, _1, _HALF = fmpq(0), fmpq(1), fmpq(1, 2)
 _MOST_ORDER = 6
 _SCALES = (_1, 2 * _1, _HALF, -_1, -2 * _1, -_HALF)
 """Between the argument of the target and that of the units: tanh(z) is made of sigmoid(2*z)."""
-_FAR = 2.0**22
-"""Where an activation is on its asymptote to six places, even if it comes near as slowly as 1/x."""
 _GAPS = (fmpq(1, 4), fmpq(1, 2**8), fmpq(1, 2**24))
 
 
@@ -116,10 +116,9 @@ def _jet(goal: Possible, output: int, plane: Plane, part: Term) -> tuple[Jet, Te
         jet = Jet(output, tuple(scale * v for v in plane), move, ())
         terms = (replace(jet, scales=(*[_0] * k, _1)).value(s, inputs) for k in range(size))
         columns = np.column_stack([evaluate(normal(t), named) + 0 * wanted for t in (*terms, ONE)])
-        if np.isfinite(columns).all():
-            weights = np.linalg.lstsq(columns, wanted)[0]
+        if (weights := identity_weights(columns, wanted, 1e-9)) is not None:
             ratios = [r for w in weights if (r := simple_ratio(w, 1e-7)) is not None]
-            if len(ratios) > size and np.allclose(columns @ weights, wanted, 1e-9, 1e-9):
+            if len(ratios) > size:
                 return replace(jet, scales=tuple(ratios[:-1])), num(ratios[-1])
     return None
 
@@ -139,17 +138,12 @@ def by_rescaling(goal: Possible, budget: Budget) -> Answer | None:
 
 def _drafts(goal: Possible) -> Iterator[Rescaling]:
     """One unit; and the difference of two, which makes a step of a kink."""
-    ends, blank = [], Net(goal.task.inputs, (layer([[0] * (len(goal.task.inputs) + 1)]),))
-    for far in (-_FAR, _FAR):
-        near, further = evaluate(goal.family.activation, {"x": np.array([far, 2 * far])})
-        slope = simple_ratio((further - near) / far, 1e-9)
-        shift = None if slope is None else simple_ratio(near - float(slope) * far, 1e-6)
-        if slope is None or shift is None:
-            return
-        ends.append((slope, shift))
+    if (ends := asymptotes(goal.family.activation)) is None:
+        return
+    blank = Net(goal.task.inputs, (layer([[0] * (len(goal.task.inputs) + 1)]),))
     (left, low), (right, high) = ends
     if left != right or (not left and low != high):
-        yield Rescaling(((_1, _1, _0),), (ends[0], ends[1]), blank, _1, OPEN)
+        yield Rescaling(((_1, _1, _0),), ends, blank, _1, OPEN)
     if left != right:
         ramp = ((_1, _1, _HALF), (-_1, _1, -_HALF))
         yield Rescaling(ramp, ((_0, left), (_0, right)), blank, _1, OPEN)

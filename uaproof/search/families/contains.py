@@ -189,13 +189,12 @@ def _interpolated(features: list[Term], function: Term) -> list[fmpq] | None:
     import numpy as np
 
     from uaproof.numeric.floats import evaluate
+    from uaproof.search.tools.fitting import identity_weights
 
     at = {"x": np.linspace(-3.1, 2.9, 25)}
     table, wanted = np.stack([evaluate(f, at) for f in features], axis=1), evaluate(function, at)
-    if not (np.isfinite(table).all() and np.isfinite(wanted).all()):
-        return None
-    row = np.linalg.lstsq(table, wanted)[0]
-    return [nearest_fraction(v, 10**5) for v in row] if np.allclose(table @ row, wanted) else None
+    row = identity_weights(table, wanted, 1e-7)
+    return None if row is None else [nearest_fraction(v, 10**5) for v in row]
 
 
 def _hard_examples(goal: Contains) -> Iterator[Net]:

@@ -9,7 +9,6 @@ from uaproof.errors import GaveUp
 from uaproof.kernel.analysis.balls import enclose
 from uaproof.kernel.analysis.laws import simplified
 from uaproof.kernel.core.functions import RIGID, surely
-from uaproof.kernel.core.polynomials import summands
 from uaproof.kernel.core.ranges import Range, sign_of
 from uaproof.kernel.core.rules.combine import Combine
 from uaproof.kernel.core.rules.lemma import Lemma
@@ -34,7 +33,7 @@ from uaproof.kernel.core.terms import (
 from uaproof.search.budget import Budget, Sample
 from uaproof.search.formulas.algebra import times
 from uaproof.search.formulas.cases import Model, first_literal, solve
-from uaproof.search.formulas.relax import Fact, facts_of, range_facts, relax, unknowns
+from uaproof.search.formulas.relax import Fact, facts_of, range_facts, relax, unknowns, value_in
 from uaproof.search.tools.rounding import nearest_multiple
 from uaproof.tactics.reals.absurd import Absurd
 
@@ -106,11 +105,6 @@ def _enclosure(t: Term) -> Range:
     if low is None or high is None:
         return Range()
     return Range(nearest_multiple(low, _PLACE) - _PLACE, nearest_multiple(high, _PLACE) + _PLACE)
-
-
-def value_in(p: Term, model: Model) -> fmpq:
-    """A normal form's value in a model of the linear relaxation."""
-    return sum((c if m is ONE else c * model.get(m, 0) for m, c in summands(p)), fmpq())
 
 
 def _is_true_in(condition: Term, model: Model) -> bool:

@@ -21,6 +21,7 @@ from uaproof.kernel.core.terms import ANY, NEG, NIL, ONE, POS, Term, compare, pr
 from uaproof.search.budget import Budget, Sample
 from uaproof.search.formulas.cases import split
 from uaproof.search.formulas.relax import Fact, facts_of, range_facts, relax, unknowns
+from uaproof.search.tools.polynomials import degree, monomials
 
 MOST_ATOMS = 12
 MOST_PRODUCTS = 400
@@ -96,12 +97,6 @@ def _open_tests(state: State, part: Term, n: int) -> Iterator[Term]:
             yield test
 
 
-def degree(p: Term) -> int:
-    """The degree in the atoms, where a denominator counts double."""
-    sizes = (sum(n if n > 0 else -2 * n for _, n in factors(m)) for m, _ in summands(p))
-    return max(sizes, default=0)
-
-
 def atoms(polynomials: Sequence[Term]) -> list[Term]:
     return list(dict.fromkeys(atom for m in unknowns(polynomials) for atom, _ in factors(m)))
 
@@ -134,12 +129,6 @@ def times(a: Fact, b: Fact) -> Fact:
 
 def square(p: Term) -> Fact:
     return Fact((p, p), power(p, 2), NIL | POS)
-
-
-def monomials(basis: Sequence[Term], most: int) -> list[Term]:
-    """All products of up to so many atoms."""
-    chosen = (c for n in range(most + 1) for c in combinations_with_replacement(basis, n))
-    return list(dict.fromkeys(normal(product((atom, 1) for atom in c)) for c in chosen))
 
 
 def products(state: State, facts: Sequence[Fact], most: int) -> list[Fact]:

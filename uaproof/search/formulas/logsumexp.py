@@ -35,6 +35,7 @@ from uaproof.search.formulas.abstraction import by_linear_cases, constant_facts,
 from uaproof.search.formulas.boxes.nesting import Chain, is_nested
 from uaproof.search.formulas.relax import Fact, facts_of, unknowns
 from uaproof.search.guards import variables
+from uaproof.search.tools.polynomials import degree
 
 _MOST_SUMS = 4
 _U, _V = var("u"), var("v")
@@ -127,10 +128,10 @@ def _by_gibbs(state: State, pairs: Sequence[tuple[Logs, Logs]], budget: Budget) 
 def _products(state: State, pairs: Sequence[tuple[Logs, Logs]]) -> list[Fact]:
     """Gibbs' inequality for each pair, term by term, times each weight that a variable can give."""
     facts = facts_of(state)
-    weights = [f for f in facts if f.value.ops <= RATIONAL and algebra.degree(f.value) == 1]
+    weights = [f for f in facts if f.value.ops <= RATIONAL and degree(f.value) == 1]
     logs = dict.fromkeys(t for p, _ in pairs for t in subterms(*p) if t.op == "log")
     sums = [f for f in facts if f.signs == NIL and "exp" in f.value.ops]
-    varied = [f for f in facts if "exp" in f.value.ops and algebra.degree(f.value) > 1]
+    varied = [f for f in facts if "exp" in f.value.ops and degree(f.value) > 1]
     monomials = unknowns(u for p, _ in pairs for u in p)
     shares = {state.normal(call("exp", p[0])) for p, _ in pairs if not p[0].free}
     uniform = [f for share in shares for f in constant_facts(state, share) if f.signs == NIL]

@@ -74,7 +74,7 @@ def relax(facts: Sequence[Fact], effort: float = inf) -> dict[Term, fmpq] | Comb
             if isinstance(found := _extreme(fact, way, bounds), Combine):
                 return found
             corner |= found
-    if all(sign_of(_at(fact.value, corner)) & fact.signs for fact in rest):
+    if all(sign_of(value_in(fact.value, corner)) & fact.signs for fact in rest):
         return model | corner
     found = _by_pivots(rest, effort)
     return found if isinstance(found, Combine) else model | found
@@ -85,7 +85,8 @@ def _ways(fact: Fact) -> list[int]:
     return [way for way, barred in ((1, NEG), (-1, POS)) if not fact.signs & barred]
 
 
-def _at(p: Term, values: dict[Term, fmpq]) -> fmpq:
+def value_in(p: Term, values: dict[Term, fmpq]) -> fmpq:
+    """A normal form at these values of its monomials, and 0 for any other."""
     return sum((c if m is ONE else c * values.get(m, 0) for m, c in summands(p)), fmpq())
 
 
@@ -97,12 +98,12 @@ def _extreme(fact: Fact, way: int, bounds: dict[Term, list[Fact]]) -> dict[Term,
         for bound in () if m is ONE else bounds[m]:
             slope = dict(summands(bound.value))[m]
             if (1 if (weight := -way * c / slope) > 0 else -1) in _ways(bound):
-                end = -_at(bound.value, {}) / slope
+                end = -value_in(bound.value, {}) / slope
                 limits.append(((way * c * end, bound.signs & NIL), end, weight, bound))
         if limits:
             _, corner[m], weight, bound = min(limits, key=lambda limit: limit[0])
             used.append((weight, bound))
-    most, is_reached = way * _at(fact.value, corner), all(f.signs & NIL for _, f in used)
+    most, is_reached = way * value_in(fact.value, corner), all(f.signs & NIL for _, f in used)
     if len(corner) == len(unknowns([fact.value])) and (most < 0 or not (most or is_reached)):
         return Combine(tuple((weight, f.factors) for weight, f in used))
     return corner

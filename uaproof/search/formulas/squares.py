@@ -16,7 +16,7 @@ from uaproof.kernel.analysis.germs import RATIONAL
 from uaproof.kernel.claims.rules.witness import Root
 from uaproof.kernel.core.functions import defined
 from uaproof.kernel.core.normal import normal
-from uaproof.kernel.core.polynomials import irreducibles, linear, multiply, summands
+from uaproof.kernel.core.polynomials import irreducibles, linear, multiply
 from uaproof.kernel.core.rules.combine import Combine
 from uaproof.kernel.core.state import State
 from uaproof.kernel.core.steps import Step
@@ -40,7 +40,9 @@ from uaproof.search.formulas import algebra
 from uaproof.search.formulas.boxes.nesting import Chain, is_nested
 from uaproof.search.formulas.boxes.subdivision import subdivide
 from uaproof.search.formulas.cases import split
-from uaproof.search.formulas.relax import Fact, relax, unknowns
+from uaproof.search.formulas.relax import Fact, relax, unknowns, value_in
+from uaproof.search.tools.polynomials import degree, monomials
+from uaproof.search.tools.rounding import whole_directions
 from uaproof.search.tools.smt import Translator, checked, rational
 
 _EFFORT = 2_000_000
@@ -51,7 +53,7 @@ _BELIEF = "z3 believes that a polynomial case is empty, but no sum of squares wa
 def attempt(state: State, budget: Budget) -> Step | Sample | None:
     conditions = state.conditions()
     values = [c.args[0] for c in state.literals()]
-    if all(algebra.degree(p) < 2 and "sqrt" not in p.ops for p in values):
+    if all(degree(p) < 2 and "sqrt" not in p.ops for p in values):
         return None
     if len(algebra.atoms(values)) > 4 * algebra.MOST_ATOMS:
         return None
@@ -74,7 +76,7 @@ def attempt(state: State, budget: Budget) -> Step | Sample | None:
 def _certified(state: State, budget: Budget, *, is_believed: bool) -> Step | Sample | None:
     values = [c.args[0] for c in state.literals()]
     # In one variable a tie is a repeated factor, and has been dealt with.
-    has_room = len(total(values).free) == 1 and max(map(algebra.degree, values)) > 2
+    has_room = len(total(values).free) == 1 and max(map(degree, values)) > 2
     if has_room and isinstance(found := subdivide(state, _FEW_BOXES, budget), Step):
         return found
     facts = algebra.known(state)
@@ -120,13 +122,13 @@ def _without_a_root(state: State, budget: Budget) -> Step | Sample | None:
 def _cutting_planes(state: State, facts: list[Fact], most: int, budget: Budget) -> Combine | None:
     pool = [*facts, *algebra.products(state, facts, most)]
     atoms = [a for a in algebra.atoms([f.value for f in facts]) if state.defines(a)]
-    top = max(algebra.degree(f.value) for f in pool)
+    top = max(degree(f.value) for f in pool)
     if len(unknowns(f.value for f in pool)) > 120:
         return None
-    blocks = [(Fact((), ONE, POS), algebra.monomials(atoms, min(top // 2, 4))[:30])]
+    blocks = [(Fact((), ONE, POS), monomials(atoms, min(top // 2, 4))[:30])]
     for fact in facts:
-        if fact.signs != NIL and (room := (top - algebra.degree(fact.value)) // 2):
-            blocks.append((fact, algebra.monomials(atoms, min(room, 2))[:10]))
+        if fact.signs != NIL and (room := (top - degree(fact.value)) // 2):
+            blocks.append((fact, monomials(atoms, min(room, 2))[:10]))
         pool += [algebra.square(p) for p in algebra.completed_squares(fact.value)]
     for _ in range(_ROUNDS):
         budget.tick()
@@ -144,21 +146,14 @@ def _cuts(fact: Fact, basis: Sequence[Term], model: dict[Term, fmpq]) -> Iterato
     """The fact times a square with small coefficients, to which the model gives the wrong sign."""
     import numpy as np
 
-    def value(p: Term) -> float:
-        return float(
-            sum((c * (1 if m is ONE else model.get(m, 0)) for m, c in summands(p)), fmpq())
-        )
-
     way = -1 if fact.signs & NEG else 1
-    moments = way * np.array(
-        [[value(multiply(fact.value, multiply(a, b))) for a in basis] for b in basis]
-    )
+    products = [[multiply(fact.value, multiply(a, b)) for a in basis] for b in basis]
+    moments = way * np.array([[float(value_in(p, model)) for p in row] for row in products])
     if not np.isfinite(moments).all():
         return
     sizes, vectors = np.linalg.eigh(moments)
     for vector in vectors.T[sizes < -1e-12][:3]:
-        for scale in (1, 2, 3, 4, 6, 12, 60, 1000, 10**6):
-            whole = np.round(vector / np.abs(vector).max() * scale)
+        for whole in whole_directions(vector, (1, 2, 3, 4, 6, 12, 60, 1000, 10**6)):
             if whole @ moments @ whole < 0.3 * (vector @ moments @ vector) * (whole @ whole):
                 p = linear(zip(basis, map(int, whole), strict=True))
                 yield algebra.times(fact, algebra.square(p))

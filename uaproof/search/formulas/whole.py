@@ -50,15 +50,15 @@ from uaproof.search.formulas.abstraction import (
     linear_facts,
     outer_terms,
     replaced,
-    value_in,
 )
 from uaproof.search.formulas.boxes import extremes
 from uaproof.search.formulas.boxes.nesting import Chain
 from uaproof.search.formulas.cases import Model, cancels, each_case, first_literal, solve, split
 from uaproof.search.formulas.periods import by_periods
-from uaproof.search.formulas.relax import Fact, constraint, relax, unknowns
+from uaproof.search.formulas.relax import Fact, constraint, relax, unknowns, value_in
 from uaproof.search.guards import is_analytic, operators
 from uaproof.search.tools.elimination import null_space
+from uaproof.search.tools.polynomials import degree
 from uaproof.search.tools.simplex import Constraint, Farkas, feasible
 from uaproof.tactics.reals.whole import WholeCut, is_whole
 
@@ -275,7 +275,7 @@ def _outside_floors(p: Term, values: dict[Term, Term]) -> Term:
 
 def _by_remainders(state: State, floors: Sequence[Term], budget: Budget) -> Step | None:
     """Write a whole variable by its quotient and remainder, if its products are divided."""
-    parts = [(m, c) for t in floors for m, c in summands(t.args[0]) if algebra.degree(m) > 1]
+    parts = [(m, c) for t in floors for m, c in summands(t.args[0]) if degree(m) > 1]
     for v in _whole_variables(state):
         modulus = lcm(*(int(c.q) for m, c in parts if dict(factors(m)).get(v, 0) > 0))
         if 1 < modulus <= _LARGEST_MODULUS:

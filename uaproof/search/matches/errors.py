@@ -33,7 +33,7 @@ from uaproof.search.formulas.boxes.nesting import entering
 from uaproof.search.formulas.boxes.subdivision import subdivide
 from uaproof.search.formulas.cases import confirm
 from uaproof.search.plan import decide
-from uaproof.search.tools.rounding import last_place, simple_ratio
+from uaproof.search.tools.rounding import last_place, multiple_below, simple_ratio
 
 _DIGITS = 3
 _MOST_INPUTS, _MOST_KINKS = 4, 64
@@ -160,7 +160,7 @@ def _around(
 def _looser(high: fmpq, tolerance: Term) -> fmpq:
     """A bound to two digits with some room, on the same side of the tolerance."""
     step, limit = last_place(float(high), 2), normal(tolerance)
-    loose = ((high / step).floor() + 2) * step
+    loose = multiple_below(high, step) + 2 * step
     if is_true(num(high), ">", limit) or is_true(num(loose), "<=", limit):
         return loose
     return limit.data if limit.op == "num" else high
@@ -181,7 +181,7 @@ def _candidates(size: fmpq, tolerance: Term) -> Iterator[tuple[fmpq, fmpq]]:
         return
     for digits in range(_DIGITS, 40):
         step = last_place(float(size), digits)
-        low = (size / step).floor() * step
+        low = multiple_below(size, step)
         for high in (low + step, low + 2 * step):
             if limit.op == "num" and size <= limit.data < high:
                 yield low, limit.data

@@ -30,12 +30,13 @@ from uaproof.kernel.networks.unrolling import listed_features
 from uaproof.numeric.floats import Floats
 from uaproof.search.budget import Budget
 from uaproof.search.completion import OPEN
-from uaproof.search.formulas.algebra import monomials
 from uaproof.search.formulas.calculus.drafts import Drafter
+from uaproof.search.tools.boxes import mesh
 from uaproof.search.tools.data import allowed, values_at
 from uaproof.search.tools.elimination import independent
 from uaproof.search.tools.fitting import least_squares
-from uaproof.search.tools.rounding import simplest
+from uaproof.search.tools.polynomials import monomials
+from uaproof.search.tools.rounding import multiple_above, simplest
 from uaproof.search.tools.splines import spline
 
 _MOST_FEATURES, _MOST_WINDOWS, _POINTS = 40, 64, 14_400
@@ -61,8 +62,7 @@ class Projection:
         steps = max(round(size ** (1 / len(box))), 2)
         if steps ** len(box) > 8 * _POINTS:
             raise GaveUp("There are too many inputs for a grid.")
-        axes = [float(a) + float(b - a) * (np.arange(steps) + 0.5) / steps for a, b in box]
-        points = np.stack([m.ravel() for m in np.meshgrid(*axes, indexing="ij")], axis=-1)
+        points = mesh(float(a) + float(b - a) * (np.arange(steps) + 0.5) / steps for a, b in box)
         self.inside = values_at([surely(task.domain)], task.inputs, points)[:, 0]
         table = values_at([*features, *task.formulas], task.inputs, points[self.inside])
         if not len(table) or not np.isfinite(table).all():
@@ -109,7 +109,7 @@ class Projection:
             shifts = [self._projection(g, budget) for g in signs]
             ends = [end for shift in shifts for end in enclose(shift, sides)[:2]]
             if None not in ends:
-                peak = 1 + (max(abs(end or fmpq()) for end in ends) * 10**6).ceil() / fmpq(10**6)
+                peak = 1 + multiple_above(max(abs(end or fmpq()) for end in ends), fmpq(1, 10**6))
                 weights = tuple(g - shift for g, shift in zip(signs, shifts, strict=True))
                 if self._seems_enough(weights, peak):
                     yield Orthogonality(weights, peak, self.box, OPEN)

@@ -11,7 +11,7 @@ from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.terms import FALSE, TRUE, ZERO
 from uaproof.search.budget import Answer, Budget
 from uaproof.search.plan import accepts
-from uaproof.search.tools.rounding import last_place
+from uaproof.search.tools.rounding import last_place, multiple_above
 
 
 def attempt(goal: Matches, budget: Budget) -> Answer | None:
@@ -40,7 +40,7 @@ def _with_error(goal: Matches) -> Answer | None:
     if not isfinite(size := float(worst.max())) or not size:
         return None
     unit = last_place(size, 3)
-    high = unit * (exact(size * (1 - 1e-9)) / unit).ceil()
+    high = multiple_above(exact(size * (1 - 1e-9)), unit)
     low, row = high - unit, Rows(int(worst.argmax()))
     options = [(True, low, high), (False, low, high)]
     if allowed.op == "num" and low <= allowed.data < high:

@@ -34,10 +34,10 @@ from uaproof.kernel.core.terms import (
 from uaproof.kernel.networks.probes import coefficient_rows
 from uaproof.numeric.floats import evaluate
 from uaproof.search.budget import Budget
-from uaproof.search.formulas.boxes.closed_forms import zero_of
 from uaproof.search.formulas.boxes.nesting import refuted
 from uaproof.search.plan import proof_of
 from uaproof.search.tools.elimination import solution
+from uaproof.search.tools.polynomials import zero_of
 from uaproof.search.tools.rounding import last_place, simple_ratio
 
 _MOST_DIRECTIONS = 6

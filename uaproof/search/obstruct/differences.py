@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import inf, isfinite, prod
+from math import inf, prod
 
 import numpy as np
 from flint import fmpq
@@ -16,6 +16,7 @@ from uaproof.kernel.core.terms import Term, X
 from uaproof.kernel.networks.rules.annihilate import Annihilate
 from uaproof.kernel.networks.rules.rank import Mix
 from uaproof.numeric.floats import Floats, evaluate
+from uaproof.search.tools.boxes import finite_box
 from uaproof.search.tools.charts import Line, lines
 from uaproof.search.tools.data import allowed
 from uaproof.search.tools.rounding import simplest, whole
@@ -34,9 +35,7 @@ class Profile:
 
     @cached_property
     def ends(self) -> tuple[fmpq, fmpq]:
-        low, high = self.line.low, self.line.high
-        low = low if isfinite(low) else min(high, 0) - self.far
-        high = high if isfinite(high) else max(low, 0) + self.far
+        low, high = map(float, finite_box(self.line.low, self.line.high, self.far))
         return simplest(low, (high - low) * 1e-9), simplest(high, (high - low) * 1e-9)
 
     def place(self, index: int | fmpq) -> fmpq:

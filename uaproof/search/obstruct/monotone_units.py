@@ -30,6 +30,7 @@ from uaproof.search.tools.data import Data
 from uaproof.search.tools.design import Design, Weights
 from uaproof.search.tools.layers import sums
 from uaproof.search.tools.rounding import whole
+from uaproof.search.tools.samples import finite_ends
 from uaproof.search.tools.stencils import annihilator
 
 _MOST_POINTS = 36
@@ -86,10 +87,9 @@ def _points(task: Task) -> Data:
         return Data(task, [])
     side = max(2, side - 1 + side % 2)
     for name in task.inputs:
-        least, most, *is_open = state.box(name)
-        low = min(most or fmpq(), fmpq()) - _UNBOUNDED if least is None else least
-        high = max(low, fmpq()) + _UNBOUNDED if most is None else most
-        inset = (high - low) / 1021 * (any(is_open) or task.classifies)  # off round edges too
+        extent = state.box(name)
+        (low, high), is_open = finite_ends(extent, _UNBOUNDED), extent.low_open or extent.high_open
+        inset = (high - low) / 1021 * (is_open or task.classifies)  # off round edges too
         axes.append([low + inset + (high - low - 3 * inset) * k / (side - 1) for k in range(side)])
     inside = surely(task.domain)
     return Data(task, [p for p in product(*axes) if normal(inside, task.named(p)) is TRUE])

@@ -18,6 +18,7 @@ from uaproof.kernel.geometry.pieces import affine_cells
 from uaproof.kernel.geometry.polyhedra import Plane, Polyhedron, reverse
 from uaproof.kernel.geometry.rules.edges import factored
 from uaproof.search.tools.planes import height
+from uaproof.search.tools.rounding import multiple_below
 from uaproof.search.tools.samples import cell_points
 
 _MOST_CELLS = 400
@@ -88,7 +89,7 @@ def _crossing(
     axis = tuple(fmpq((i == k) * (1 if wall[k] > 0 else -1)) for i in range(len(a)))
     bits = random.randint(4, 6)
     while True:
-        near = tuple(fmpq((v * 2**bits).floor(), 2**bits) for v in exact)
+        near = tuple(multiple_below(v, fmpq(1, 2**bits)) for v in exact)
         on = moved(near, axis, -height(wall, near) / abs(wall[k]))
         step = tuple(v / 2 ** (bits - 3) for v in axis)
         ends = ((moved(on, step, 1), above), (moved(on, step, -1), below))

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, islice
-from math import inf, isfinite
+from math import isfinite
 
 import numpy as np
 from flint import fmpq
@@ -14,25 +14,15 @@ from uaproof.errors import GaveUp
 from uaproof.kernel.claims.finite import Point
 from uaproof.kernel.core.functions import defined
 from uaproof.kernel.core.normal import normal
-from uaproof.kernel.core.polynomials import factors, linear, summands
 from uaproof.kernel.core.state import State
-from uaproof.kernel.core.terms import (
-    NIL,
-    TRUE,
-    ZERO,
-    Term,
-    all_of,
-    call,
-    num,
-    product,
-    substitute,
-    var,
-)
+from uaproof.kernel.core.terms import NIL, TRUE, ZERO, Term, all_of, call, num, substitute, var
 from uaproof.numeric.floats import Floats, evaluate
 from uaproof.search.budget import Budget, OutOfTime, Sample
 from uaproof.search.formulas import cases
+from uaproof.search.tools.boxes import float_box, mesh
 from uaproof.search.tools.data import value_at, values_at
-from uaproof.search.tools.rounding import simplest
+from uaproof.search.tools.polynomials import by_monomial, quadratic_in
+from uaproof.search.tools.rounding import ceil_log2, simplest
 
 FAR = 1e6
 """How far out an unbounded side is sampled."""
@@ -53,8 +43,7 @@ class Parametrisation:
             return np.empty((0, 0))
         steps = round(count ** (1 / size)) | 1
         if steps >= 5:
-            mesh = np.meshgrid(*[np.linspace(0, 1, steps)] * size, indexing="ij")
-            shares = np.stack([m.ravel() for m in mesh], axis=-1)
+            shares = mesh([np.linspace(0, 1, steps)] * size)
         else:
             shares = np.random.default_rng(0).uniform(-0.2, 1.2, (count, size)).clip(0, 1)
             shares[::4] = 0.5 + (shares[::4] - 0.5) / size**0.5
@@ -114,13 +103,8 @@ def _branches(state: State) -> Iterator[State]:
 def _roots(p: Term) -> Iterator[dict[str, Term]]:
     """The solutions of p = 0 for one variable, in which it is of degree 1 or 2."""
     for name in sorted(p.free, reverse=True):
-        parts: dict[int, list[tuple[Term, fmpq]]] = {}
-        for monomial, weight in summands(p):
-            rest = product((a, n) for a, n in factors(monomial) if a is not var(name))
-            degree = -1 if name in rest.free else dict(factors(monomial)).get(var(name), 0)
-            parts.setdefault(degree, []).append((rest, weight))
-        if parts.keys() <= {0, 1, 2}:
-            c, b, a = (linear(parts.get(k, [])) for k in range(3))
+        if quadratic := quadratic_in(by_monomial(p, name), var(name)):
+            c, b, a = quadratic
             if a is ZERO:
                 yield {name: -c / b}
             else:
@@ -131,9 +115,7 @@ def _roots(p: Term) -> Iterator[dict[str, Term]]:
 
 def _box(state: State, free: tuple[str, ...], condition: Term) -> tuple[tuple[float, float], ...]:
     """The stated bounds; for the others, how far random points of the chart reach."""
-    ranges = [state.box(name) for name in free]
-    low = np.array([-inf if r.low is None else float(r.low) for r in ranges])
-    high = np.array([inf if r.high is None else float(r.high) for r in ranges])
+    low, high = float_box(state, free)
     if condition is not TRUE and not np.isfinite(high - low).all():
         seed, random = np.zeros(len(free)), np.random.default_rng(0)
         with suppress(GaveUp, OutOfTime):
@@ -164,7 +146,7 @@ def radius(inputs: tuple[str, ...], domain: Term) -> fmpq | None:
         return None
     size = max(np.abs(cloud(inputs, domain, 2000)).max(initial=1), *_ends(parts))
     exact = all(len(chart.free) == len(inputs) for chart in parts)
-    return fmpq(2) ** int(np.ceil(np.log2(size)) + (not exact)) if size < FAR**2 else None
+    return fmpq(2) ** (ceil_log2(size) + (not exact)) if size < FAR**2 else None
 
 
 def _ends(parts: Sequence[Parametrisation]) -> list[float]:

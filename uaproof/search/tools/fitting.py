@@ -37,3 +37,11 @@ def damped_steps(jacobians: Floats, residuals: Floats, damping: Floats) -> Float
 
 def next_damping(damping: Floats, has_helped: NDArray[Any]) -> Floats:
     return damping * np.where(has_helped, _DECREASE, _INCREASE)
+
+
+def identity_weights(columns: Floats, wanted: Floats, error: float) -> Floats | None:
+    """Weights under which the columns add up to `wanted`, if some do within about this error."""
+    if not (np.isfinite(columns).all() and np.isfinite(wanted).all()):
+        return None
+    weights = least_squares(columns, wanted)
+    return weights if np.allclose(columns @ weights, wanted, error, error) else None

@@ -1,8 +1,8 @@
 """From a float, or a long rational, to a short rational near it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
-from math import floor, isfinite, log10
+from math import ceil, floor, isfinite, log2, log10
 from typing import TYPE_CHECKING
 
 from flint import fmpq
@@ -22,9 +22,31 @@ def nearest_multiple(value: fmpq, unit: fmpq | int = 1) -> fmpq:
     return fmpq((value / unit + fmpq(1, 2)).floor()) * unit
 
 
+def multiple_below(value: fmpq, unit: fmpq) -> fmpq:
+    return (value / unit).floor() * unit
+
+
+def multiple_above(value: fmpq, unit: fmpq) -> fmpq:
+    return (value / unit).ceil() * unit
+
+
+def floor_log2(size: float) -> int:
+    """A size of 0 counts as the least that floats hold safely."""
+    return floor(log2(max(size, 1e-300)))
+
+
+def ceil_log2(size: float) -> int:
+    return ceil(log2(max(size, 1e-300)))
+
+
 def dyadic(value: float, bits: int) -> fmpq:
     """The nearest multiple of 2^-bits."""
     return round(value * 2.0**bits) / fmpq(2) ** bits
+
+
+def dyadic_near(value: float, step: float) -> fmpq:
+    """The nearest multiple of the largest power of 2 that is at most `step`."""
+    return dyadic(value, -floor_log2(step))
 
 
 def dyadic_rows(rows: "Floats", bits: int) -> list[list[fmpq]]:
@@ -93,6 +115,12 @@ def whole_multiples(point: Sequence[fmpq]) -> Iterator[list[fmpq]]:
         if scale < largest:  # The nearest whole number to v*scale/largest; a tie goes up.
             yield [fmpq((2 * v * scale + largest) // (2 * largest)) for v in parallel]
     yield list(map(fmpq, parallel))
+
+
+def whole_directions(vectors: "Floats", scales: Iterable[float]) -> Iterator["Floats"]:
+    """For each scale, whole vectors near the directions of these, with that largest entry."""
+    units = vectors / abs(vectors).max(axis=-1, keepdims=True)
+    return ((units * scale).round() for scale in scales)
 
 
 def approximants(point: Sequence[fmpq]) -> Iterator[list[fmpq]]:

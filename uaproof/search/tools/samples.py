@@ -58,9 +58,14 @@ def grid_points(inputs: Sequence[str], domain: Term, *, generic: bool) -> list[P
     return found
 
 
+def finite_ends(extent: Range, reach: int) -> tuple[fmpq, fmpq]:
+    """The ends of a range. One that it lacks is taken `reach` beyond both 0 and the other end."""
+    low = extent.low if extent.low is not None else min(extent.high or fmpq(), fmpq()) - reach
+    return low, extent.high if extent.high is not None else max(low, fmpq()) + reach
+
+
 def _axis(extent: Range, steps: int) -> list[fmpq]:
-    low = extent.low if extent.low is not None else min(extent.high or fmpq(), fmpq()) - 3
-    high = extent.high if extent.high is not None else max(low, fmpq()) + 3
+    low, high = finite_ends(extent, 3)
     inner = [low + (high - low) * k / steps for k in range(steps + 1)]
     far = [4**k for k in range(1, 1 + min(steps // 4, 6))]
     below = [low - d for d in reversed(far)] if extent.low is None else []

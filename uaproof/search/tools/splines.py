@@ -11,23 +11,13 @@ from uaproof.errors import Rejected
 from uaproof.kernel.analysis.regularity import between, powers
 from uaproof.kernel.core.functions import ANALYTIC
 from uaproof.kernel.core.normal import normal
-from uaproof.kernel.core.polynomials import factors, summands
+from uaproof.kernel.core.polynomials import factors
 from uaproof.kernel.core.state import State
 from uaproof.kernel.core.terms import BINDERS, Term, X, combination, num, subterms
 from uaproof.kernel.networks.activations import Spline
+from uaproof.search.tools.polynomials import coefficients
 
 _MOST_KNOTS = 64
-
-
-def coefficients(p: Term) -> fmpq_poly | None:
-    """A normal form as a polynomial in x with rational coefficients."""
-    found = fmpq_poly()
-    for monomial, c in summands(p):
-        exponents = dict(factors(monomial))
-        if exponents.keys() - {X} or exponents.get(X, 0) < 0:
-            return None
-        found += c * fmpq_poly([0, 1]) ** exponents.get(X, 0)
-    return found
 
 
 def knots(f: Term) -> list[fmpq]:

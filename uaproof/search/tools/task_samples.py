@@ -16,7 +16,7 @@ from uaproof.numeric.floats import Floats
 from uaproof.search.tools.bisection import bisected
 from uaproof.search.tools.boundaries import boundary_of
 from uaproof.search.tools.data import Data, value_at, values_at
-from uaproof.search.tools.rounding import dyadic_rows
+from uaproof.search.tools.rounding import ceil_log2, dyadic_rows
 from uaproof.search.tools.samples import cell_points, grid_points
 
 _HALVINGS = 16
@@ -78,7 +78,7 @@ def _random_points(task: Task) -> list[Point]:
     if (high - low).max() > 2000:
         low, high = np.maximum(low, -4), np.maximum(np.minimum(high, 4), low + 8)
     reach = max(float((high - low).max()), 2.0**-30)
-    bits = 4 - int(np.ceil(np.log2(reach)))
+    bits = 4 - ceil_log2(reach)
     middle, spans = (low + high) / 2, np.maximum(high - low, reach / 64)
     scales = ((0.5, 300), (2, 2500), (8, 600), (32, 100))
     x = np.vstack([middle + random.uniform(-k, k, (n, size)) * spans for k, n in scales])

@@ -13,6 +13,7 @@ from uaproof.kernel.networks.bounds.arrays import Array
 from uaproof.kernel.networks.bounds.slopes import DUAL, Gap, gaps
 from uaproof.kernel.networks.bounds.trees import batch_size
 from uaproof.search.budget import Sample
+from uaproof.search.tools.boxes import finite_box
 from uaproof.search.tools.rounding import significant
 from uaproof.search.trained.points import Evaluation
 
@@ -82,9 +83,7 @@ class SteepestSearch:
         return Evaluation(pair.circuit, points).gradients(mixes @ pair.rows, pair.span[-1])
 
     def _next_points(self, gap: Gap, count: int) -> Array:
-        low, high = gap.boxes.low, gap.boxes.high
-        low = np.where(np.isfinite(low), low, np.minimum(high, 0) - _FAR)
-        high = np.where(np.isfinite(high), high, np.maximum(low, 0) + _FAR)
+        low, high = finite_box(gap.boxes.low, gap.boxes.high, _FAR)
         shares = self.random.uniform(-_OVERHANG, 1 + _OVERHANG, (count, low.size))
         points = low + shares * (high - low)
         if gap in self.survivors:

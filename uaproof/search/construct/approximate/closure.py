@@ -18,9 +18,10 @@ from uaproof.numeric.floats import evaluate
 from uaproof.search.budget import Answer, Budget
 from uaproof.search.completion import OPEN, affirmed
 from uaproof.search.construct.approximate.problem import Problem
-from uaproof.search.construct.polynomial.ridges import column, directions, form, polynomial, sparse
+from uaproof.search.construct.polynomial.ridges import column, directions, form, sparse
 from uaproof.search.tools.charts import radius
 from uaproof.search.tools.layers import layer
+from uaproof.search.tools.polynomials import polynomial
 from uaproof.search.tools.rounding import dyadic
 
 _BIASES = (fmpq(), fmpq(1), fmpq(-1), fmpq(2), fmpq(1, 2))

@@ -22,7 +22,7 @@ from uaproof.search.construct.approximate import segmentation
 from uaproof.search.construct.approximate.problem import Problem
 from uaproof.search.tools.charts import FAR
 from uaproof.search.tools.layers import layer, rows_of
-from uaproof.search.tools.rounding import dyadic, simplest
+from uaproof.search.tools.rounding import ceil_log2, dyadic, simplest
 from uaproof.search.tools.splines import asymptotes, knots, spline
 
 Curve = Callable[[Floats], Floats]
@@ -325,7 +325,7 @@ class _Builder:
                 slopes.append(simplest(np.diff(ridge.curve(far))[0] / np.diff(far)[0], 1e-7))
                 reached = wanted
             else:
-                scale = fmpq(2) ** int(np.ceil(np.log2(run)))
+                scale = fmpq(2) ** ceil_log2(run)
                 slopes.append(height((wanted - reached) / run * float(scale)) / scale)
                 reached += float(slopes[-1]) * run
         return slopes

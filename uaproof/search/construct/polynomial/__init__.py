@@ -35,7 +35,8 @@ from uaproof.search.construct.witnesses import try_network
 from uaproof.search.obstruct.round_probes import at_round_points
 from uaproof.search.plan import accepts, proof_of
 from uaproof.search.tools.layers import after, layer
-from uaproof.search.tools.splines import coefficients, spline
+from uaproof.search.tools.polynomials import coefficients, degree
+from uaproof.search.tools.splines import spline
 
 _MOST_MONOMIALS = 1200
 _MANY_ROWS = 32
@@ -155,7 +156,6 @@ def _economised(task: Task, top: int) -> Iterator[list[Term]]:
 
 def _edges(task: Task, top: int) -> Iterator[Term]:
     """The product of a region's edges, with either sign, if that seems to draw the region."""
-    from uaproof.search.formulas.algebra import degree
     from uaproof.search.tools.charts import cloud
     from uaproof.search.tools.data import values_at
 

@@ -19,11 +19,10 @@ from uaproof.search.construct.polynomial.ridges import (
     column,
     directions,
     form,
-    polynomial,
-    ring,
     sparse,
 )
 from uaproof.search.tools.layers import Rows, composed, layer
+from uaproof.search.tools.polynomials import polynomial, ring
 
 _MOST_UNITS = 3000
 

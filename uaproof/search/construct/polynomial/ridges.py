@@ -5,32 +5,16 @@ from itertools import chain, combinations, product
 from math import comb
 
 import numpy as np
-from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
+from flint import fmpq, fmpq_mpoly
 
-from uaproof.kernel.core.polynomials import factors, summands
-from uaproof.kernel.core.terms import Term
 from uaproof.search.budget import Budget
 from uaproof.search.tools.elimination import coordinates
+from uaproof.search.tools.polynomials import ring
 from uaproof.search.tools.rounding import whole
 
 Vector = tuple[fmpq, ...]
 Column = dict[tuple[int, ...], fmpq]
 """A sparse vector, such as the coefficients of a polynomial by their exponents."""
-
-
-def ring(size: int) -> fmpq_mpoly_ctx:
-    return fmpq_mpoly_ctx.get(("x", size), "deglex")
-
-
-def polynomial(p: Term, inputs: Sequence[str]) -> fmpq_mpoly | None:
-    """A normal form, if it is a polynomial in the inputs with rational coefficients."""
-    found = {}
-    for monomial, c in summands(p):
-        exponents = {atom.data if atom.op == "var" else atom: n for atom, n in factors(monomial)}
-        if exponents.keys() - set(inputs) or min(exponents.values(), default=0) < 0:
-            return None
-        found[tuple(exponents.get(name, 0) for name in inputs)] = c
-    return ring(len(inputs)).from_dict(found)
 
 
 def column(p: fmpq_mpoly) -> Column:

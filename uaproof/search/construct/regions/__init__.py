@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
-from math import ceil, log2
 
 from uaproof.errors import GaveUp
 from uaproof.kernel.claims.propositions import Possible
@@ -17,6 +16,7 @@ from uaproof.search.methods import first_answer
 from uaproof.search.plan import REGION_DRAWINGS
 from uaproof.search.tools.flats import Chart
 from uaproof.search.tools.planes import formula
+from uaproof.search.tools.rounding import ceil_log2
 from uaproof.tactics.claims.witness import Network
 
 _TRIES = 4
@@ -182,7 +182,7 @@ def _polytope_scores(goal: Possible, chart: Chart, shape: Shape) -> Iterator[Ter
     if most <= len(chart.inputs) or shape.is_even:
         return
     view = rasters.Raster.of(chart)
-    steep = 2 ** max(0, ceil(-log2(view.pixel.min()))) * 4
+    steep = 2 ** max(0, ceil_log2(1 / view.pixel.min())) * 4
     for hull, wanted in islice(polygonal.hulls(view, most), 2):
         walls = [formula(wall, chart.inputs) for wall in hull]
         beyond = total(2 * unit(w) if shape.jump else steep * shape.relu(w) for w in walls)

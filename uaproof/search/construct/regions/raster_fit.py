@@ -16,6 +16,7 @@ from uaproof.search.construct.circuits import Shape, unit
 from uaproof.search.construct.regions import deep, polygonal
 from uaproof.search.construct.regions.rasters import Raster, cells_of, plane_at, sides
 from uaproof.search.tools.planes import axes, distinct, formula
+from uaproof.search.tools.rounding import whole_directions
 
 _FINENESS = (3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128)
 MOST_UNITS = 280
@@ -152,7 +153,7 @@ class RasterFit:
             trial = np.delete(used, order[: len(used) // share + 1])
         if best is None:
             return None
-        scaled = (np.round(best * 2.0**k / np.abs(best).max()) for k in range(40))
+        scaled = whole_directions(best, 2.0 ** np.arange(40))
         whole = next((w for w in scaled if wrong(used, w) <= self.allowed * 1.02), None)
         terms = [*(unit(formula(units[j], self.raster.chart.inputs)) for j in used[:-1]), ONE]
         return None if whole is None else combination(zip(terms, map(int, whole), strict=True))

@@ -9,12 +9,14 @@ import numpy as np
 from flint import fmpq
 from numpy.typing import NDArray
 
+from uaproof.kernel.claims.networks import exact
 from uaproof.kernel.core.functions import RIGID
 from uaproof.kernel.core.terms import NIL, Term, call, compare, fresh, rewrite, subterms, var
 from uaproof.kernel.geometry.polyhedra import Plane, integral, plane_of
 from uaproof.numeric.floats import Floats, evaluate
 from uaproof.search.tools.flats import Chart
 from uaproof.search.tools.planes import distinct
+from uaproof.search.tools.rounding import floor_log2, multiple_above
 
 SIDES = {1: 4096, 2: 256, 3: 44}
 """Pixels along each input, by the number of inputs."""
@@ -98,8 +100,7 @@ class Raster:
 
 def plane_at(normal: Sequence[int], offset: float, precision: float) -> Plane:
     """normal * x = offset, with the offset rounded up to a power of 2 near the precision."""
-    power = int(np.floor(np.log2(precision)))
-    rounded = int(np.ceil(offset / 2.0**power)) * fmpq(2) ** power
+    rounded = multiple_above(exact(float(offset)), fmpq(2) ** floor_log2(precision))
     return integral([*map(fmpq, normal), -rounded])
 
 

@@ -35,7 +35,7 @@ from uaproof.search.plan import proof_of
 from uaproof.search.tools.boundaries import boundary_of
 from uaproof.search.tools.data import Data, distances
 from uaproof.search.tools.highs import Program
-from uaproof.search.tools.rounding import whole
+from uaproof.search.tools.rounding import whole, whole_directions
 from uaproof.tactics.reals.absurd import Absurd
 
 QUICK = 300_000
@@ -350,8 +350,7 @@ def _by_counting(sets: list[int], groups: list[Group], most: int) -> list[Group]
         if (found := program.optimum()) is None or found.sum() <= most + 1e-6:
             return None
         shares = found
-    options = [np.rint(shares / shares.max() * scale) for scale in range(1, 13)]
-    for times in sorted([*options, np.ones(size)], key=np.sum):
+    for times in sorted([*whole_directions(shares, range(1, 13)), np.ones(size)], key=np.sum):
         if (table @ times).max() * most < times.sum() <= MOST_GROUPS:
             return [g for g, n in zip(groups, times, strict=True) for _ in range(int(n))]
     return None

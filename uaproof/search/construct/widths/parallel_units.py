@@ -15,7 +15,7 @@ from uaproof.search.budget import Budget
 from uaproof.search.construct.widths.readout import read_out, scales_freely
 from uaproof.search.tools.data import Data
 from uaproof.search.tools.layers import Rows, sums
-from uaproof.search.tools.rounding import power_of_two_above, round_between, whole
+from uaproof.search.tools.rounding import ceil_log2, power_of_two_above, round_between, whole
 
 _EFFORT = 400_000
 """Directions times points."""
@@ -151,7 +151,7 @@ def random_units(family: Family, data: Data, count: int) -> Rows:
     """Units by chance, each through the middle of two points if it may have a bias."""
     random = np.random.default_rng(count)
     reach, found = 3 + count, []
-    spread = fmpq(2) ** -int(np.ceil(np.log2(reach * (1e-9 + np.abs(data.x).max()))))
+    spread = fmpq(2) ** -ceil_log2(reach * (1e-9 + np.abs(data.x).max()))
     gain = fmpq(1) if scales_freely(family.activation) else 8 * spread
     for _ in range(count):
         way = random.choice(

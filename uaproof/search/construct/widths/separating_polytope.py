@@ -12,7 +12,7 @@ from uaproof.numeric.floats import Floats
 from uaproof.search.budget import Budget
 from uaproof.search.construct.widths.readout import read_out
 from uaproof.search.tools.data import Data
-from uaproof.search.tools.rounding import round_between
+from uaproof.search.tools.rounding import round_between, whole_directions
 from uaproof.search.tools.task_samples import boundary_points
 
 _MOST_FACETS, _POPULATION, _ROUNDS = 12, 24, 25
@@ -29,9 +29,7 @@ def by_polytope(family: Family, data: Data, budget: Budget) -> Iterator[Net]:
         normals = _normals(inner, outer, facets, budget)
         if (best := _clearance(normals[None], inner, outer).min()) <= 0:
             continue
-        normals /= np.abs(normals).max(axis=1, keepdims=True)
-        for scale in (1, 2, 3, 4, 5, 6, 7, 8, 12, 16, 32, 64, 1024):
-            whole = np.rint(normals * scale)
+        for whole in whole_directions(normals, (1, 2, 3, 4, 5, 6, 7, 8, 12, 16, 32, 64, 1024)):
             if (room := _clearance(whole[None], inner, outer).min()) > 0.7 * best:
                 rows = []
                 for normal in whole:

@@ -5,7 +5,7 @@ from math import comb, prod
 
 from flint import fmpq
 
-from uaproof.errors import GaveUp, Rejected
+from uaproof.errors import GaveUp
 from uaproof.kernel.core.polynomials import factors, summands
 from uaproof.kernel.core.ranges import sign_of
 from uaproof.kernel.core.rules.combine import Combine
@@ -15,6 +15,7 @@ from uaproof.kernel.core.terms import NIL, Term
 from uaproof.search.budget import Budget
 from uaproof.search.formulas.algebra import atoms
 from uaproof.search.formulas.boxes.mean_value import Inequality
+from uaproof.search.formulas.cases import cancels
 
 _MOST_PRODUCTS = 300
 Factors = tuple[Term, ...]
@@ -38,10 +39,8 @@ def by_ranges(problem: Inequality, budget: Budget) -> Step:
     if any(sign_of(w) & problem.literal.data & ~NIL for w in weights.values()):
         raise GaveUp("A coefficient has the wrong sign.")
     step = Combine(((fmpq(1), (p,)), *((-w, f) for f, w in weights.items() if w)))
-    try:
-        step.reduce(problem.state)
-    except Rejected as error:
-        raise GaveUp("The ranges do not settle it.") from error
+    if not cancels(step, problem.state):
+        raise GaveUp("The ranges do not settle it.")
     return step
 
 

@@ -5,8 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from uaproof.kernel.core.functions import ANALYTIC, surely
 from uaproof.kernel.core.normal import Knowledge, normal
-from uaproof.kernel.core.polynomials import factors, linear, summands
-from uaproof.kernel.core.terms import PI, TRUE, ZERO, Term, call, num, subterms, var
+from uaproof.kernel.core.terms import PI, TRUE, Term, call, num, subterms
 from uaproof.search.tools.rounding import simple_ratio
 
 
@@ -19,20 +18,6 @@ def arguments(terms: Sequence[Term]) -> list[Term]:
     """The arguments of the functions and the sides of the tests in some normal forms."""
     inner = (t.args[0] for t in subterms(*terms) if t.op in ANALYTIC or t.op in ("relu", "cmp"))
     return [a for a in dict.fromkeys(inner) if a.free]
-
-
-def zero_of(p: Term, name: str) -> tuple[Term, Term] | None:
-    """Where a normal form is 0, and its slope, if it is affine in this variable."""
-    x, moving, rest = var(name), [], []
-    for m, c in summands(p):
-        if name not in m.free:
-            rest.append((m, c))
-        elif [(atom, n) for atom, n in factors(m) if name in atom.free] == [(x, 1)]:
-            moving.append((normal(m / x), c))
-        else:
-            return None
-    slope = linear(moving)
-    return None if slope is ZERO else (normal(-linear(rest) / slope), slope)
 
 
 def recognised(value: float, error: float) -> list[Term]:

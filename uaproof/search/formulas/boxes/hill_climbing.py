@@ -10,7 +10,9 @@ from uaproof.kernel.core.state import State
 from uaproof.kernel.core.terms import NEG, NIL, POS, Term
 from uaproof.numeric.floats import Floats, evaluate
 from uaproof.search.budget import Budget
-from uaproof.search.formulas.boxes.closed_forms import arguments, zero_of
+from uaproof.search.formulas.boxes.closed_forms import arguments
+from uaproof.search.tools.boxes import float_box
+from uaproof.search.tools.polynomials import zero_of
 
 Points = dict[str, Floats]
 _FAR = 1e300
@@ -21,13 +23,8 @@ class Space:
 
     def __init__(self, state: State, names: Sequence[str]) -> None:
         self.names = names
-        sides = [state.box(name) for name in names]
-        self.low = np.array([-np.inf if s.low is None else float(s.low) for s in sides]).clip(
-            max=_FAR
-        )
-        self.high = np.array([np.inf if s.high is None else float(s.high) for s in sides]).clip(
-            -_FAR
-        )
+        low, high = float_box(state, names)
+        self.low, self.high = low.clip(max=_FAR), high.clip(min=-_FAR)
         self.random = np.random.default_rng(0)
 
     def named(self, points: Floats) -> Points:

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from uaproof.errors import GaveUp
 from uaproof.kernel.analysis.rules.analysis import MeanValue
-from uaproof.kernel.claims.networks import exact
 from uaproof.kernel.core.derivatives import derivative
 from uaproof.kernel.core.functions import RIGID
 from uaproof.kernel.core.normal import is_true, normal
@@ -41,16 +40,12 @@ from uaproof.kernel.core.terms import (
 from uaproof.numeric.floats import Floats, evaluate
 from uaproof.numeric.functions import FORMS
 from uaproof.search.budget import Budget
-from uaproof.search.formulas.algebra import degree
-from uaproof.search.formulas.boxes.closed_forms import (
-    arguments,
-    recognised,
-    recognised_log,
-    zero_of,
-)
+from uaproof.search.formulas.boxes.closed_forms import arguments, recognised, recognised_log
 from uaproof.search.formulas.boxes.hill_climbing import Points, signs_seen
 from uaproof.search.formulas.boxes.nesting import Chain, refuted, split
 from uaproof.search.formulas.boxes.subdivision import Stuck
+from uaproof.search.tools.polynomials import degree, zero_of
+from uaproof.search.tools.rounding import dyadic_near, floor_log2
 from uaproof.tactics.reals.absurd import Absurd
 
 _INCREASING = {op for op, forms in FORMS.items() if forms.increasing}
@@ -211,8 +206,7 @@ def _isolating(problem: Inequality, name: str, anchor: Term, wrong: Floats) -> T
     """A test that cuts off the part around the anchor, where boxes fail and the slope serves."""
     start = float(evaluate(anchor, {}))
     nearest = float(wrong[np.argmin(abs(wrong))])
-    reach = 2.0 ** np.floor(np.log2(min(abs(nearest) / 2, 1)))
+    reach = 2.0 ** floor_log2(min(abs(nearest) / 2, 1))
     if abs(float(problem.stuck.point[name]) - start) >= 1e-3 or reach <= 1e-3:
         return None
-    cut = np.round((start + np.sign(nearest) * reach) * 4 / reach) * reach / 4
-    return compare(var(name), ">=", exact(float(cut)))
+    return compare(var(name), ">=", dyadic_near(start + np.sign(nearest) * reach, reach / 4))

@@ -19,11 +19,11 @@ from uaproof.kernel.core.state import State
 from uaproof.kernel.core.terms import NIL, ZERO, Term, all_of, num, substitute, var
 from uaproof.numeric.floats import Floats, evaluate
 from uaproof.search.budget import Budget, Sample
-from uaproof.search.formulas.algebra import degree
-from uaproof.search.formulas.boxes.closed_forms import arguments, is_solution, recognised, zero_of
+from uaproof.search.formulas.boxes.closed_forms import arguments, is_solution, recognised
 from uaproof.search.formulas.boxes.hill_climbing import Points, Space, margin
-from uaproof.search.tools.bisection import bisected
-from uaproof.search.tools.rounding import last_place, significant
+from uaproof.search.tools.bisection import bisected, first_sign_change
+from uaproof.search.tools.polynomials import degree, zero_of
+from uaproof.search.tools.rounding import last_place, multiple_below, significant
 
 
 def find(state: State, budget: Budget) -> Sample | None:
@@ -146,16 +146,8 @@ def _crossings(f: Term, name: str, start: float) -> Iterator[tuple[fmpq, fmpq]]:
     """Narrow intervals around the nearest change of sign on each side of the start."""
     for side in (1, -1):
         grid = start + side * (1e-9 + abs(start)) * np.array([-1e-4, *np.logspace(-4, 0, 40)])
-        for _ in range(7):
-            values = np.sign(evaluate(f, {name: grid}))
-            changes = np.flatnonzero(values * values[0] < 0)
-            if not len(changes):
-                break
-            grid = np.linspace(
-                grid[changes[0] - 1] if values[changes[0] - 1] else grid[0], grid[changes[0]], 33
-            )
-        else:
+        if (root := first_sign_change(lambda x: evaluate(f, {name: x}), grid, 33, 7)) is not None:
             for digits, room in ((7, 0), (7, 1), (12, 1)):
-                step = last_place(abs(grid[0]) + 1e-30, digits)
-                below = (exact(float(grid[0])) / step).floor()
-                yield (below - room) * step, (below + 1 + room) * step
+                step = last_place(abs(root) + 1e-30, digits)
+                below = multiple_below(exact(root), step)
+                yield below - room * step, below + (1 + room) * step

@@ -20,7 +20,8 @@ from uaproof.kernel.core.terms import (
     var,
 )
 from uaproof.search.formulas.abstraction import replaced, within
-from uaproof.search.formulas.boxes.closed_forms import arguments, is_analytic, zero_of
+from uaproof.search.formulas.boxes.closed_forms import arguments, is_analytic
+from uaproof.search.tools.polynomials import zero_of
 
 Reduction = tuple[list[Term], dict[str, Term]]
 """Conditions that follow from some others, once their new variables have these values."""

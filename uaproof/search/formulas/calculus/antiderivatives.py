@@ -28,8 +28,8 @@ from uaproof.kernel.core.terms import (
     var,
 )
 from uaproof.search.budget import Budget
-from uaproof.search.formulas.calculus.breakpoints import by_monomial
 from uaproof.search.formulas.calculus.product_rule import by_undetermined_coefficients
+from uaproof.search.tools.polynomials import by_monomial
 
 MOST_STEPS = 400
 LARGEST_FOR_SYMPY = 60

@@ -22,7 +22,6 @@ from uaproof.kernel.core.terms import (
     X,
     apply,
     call,
-    product,
     substitute,
     subterms,
     var,
@@ -30,6 +29,7 @@ from uaproof.kernel.core.terms import (
 from uaproof.search.budget import Budget, Sample
 from uaproof.search.formulas.boxes.closed_forms import recognised
 from uaproof.search.formulas.cases import solve
+from uaproof.search.tools.polynomials import by_monomial, quadratic_in
 from uaproof.tactics.reals.absurd import Absurd
 from uaproof.tactics.reals.calculus import SineSign
 
@@ -42,16 +42,6 @@ _INVERSES = {
     "softplus": (call("log", call("exp", X) - 1), X),
 }
 """The inverse of a function, and what must be positive for it to be defined."""
-
-
-def by_monomial(p: Term, name: str) -> dict[Term, Term]:
-    """A normal form as monomials that have the variable, with coefficients that lack it."""
-    found: dict[Term, Term] = {}
-    for m, c in summands(p):
-        moving = product((atom, n) for atom, n in factors(m) if name in atom.free)
-        fixed = product((atom, n) for atom, n in factors(m) if name not in atom.free)
-        found[moving] = linear([(found.get(moving, ZERO), 1), (fixed, c)])
-    return found
 
 
 def next_cut(germ: Germ, start: Term, end: Term) -> Term:
@@ -91,23 +81,20 @@ def _recognised_root(p: Term, name: str, near: Term) -> Iterator[Term]:
     import numpy as np
 
     from uaproof.numeric.floats import evaluate
+    from uaproof.search.tools.bisection import first_sign_change
 
     grid = float(evaluate(near, {})) + np.linspace(1e-6, 32, 8193)
-    for _ in range(3):
-        signs = np.sign(evaluate(p, {name: grid}))
-        if not len(changes := np.flatnonzero(signs * signs[0] < 0)):
-            return
-        grid = np.linspace(grid[max(changes[0] - 2, 0)], grid[changes[0]], 1025)
-    for root in recognised(float(grid[0]), 1e-7):
+    change = first_sign_change(lambda x: evaluate(p, {name: x}), grid, 1025, 3)
+    for root in () if change is None else recognised(change, 1e-7):
         if is_true(substitute(p, {name: root}), "==", ZERO):
             yield root
 
 
 def _solutions(state: Knowledge, parts: dict[Term, Term], atom: Term) -> list[Term]:
     """The values of the atom at which a polynomial in it, of degree 2 at most, is 0."""
-    if not set(parts) <= {ONE, atom, atom**2}:
+    if (quadratic := quadratic_in(parts, atom)) is None:
         return []
-    c, b, a = (parts.get(m, ZERO) for m in (ONE, atom, atom**2))
+    c, b, a = quadratic
     if passes(state, a, NIL):
         return [] if passes(state, b, NIL) else [-c / b]
     square = state.normal((b**2 - 4 * a * c) / (4 * a**2))

@@ -46,7 +46,7 @@ from uaproof.kernel.core.terms import (
 from uaproof.search.budget import Budget, Sample
 from uaproof.search.formulas.calculus.antiderivatives import primitive
 from uaproof.search.formulas.calculus.breakpoints import next_cut, with_arches
-from uaproof.search.formulas.cases import solve
+from uaproof.search.formulas.cases import first_literal, solve
 from uaproof.search.guards import CASES
 from uaproof.tactics.reals.absurd import Absurd
 
@@ -73,7 +73,7 @@ class Drafter:
     def draft(self, state: State, binder: Term) -> Draft:
         for end in binder.args[1:]:
             if not state.defines(end):
-                raise _unsettled(state.normal(defined(end)))
+                raise Unsettled(first_literal(state.normal(defined(end))))
         name, body = unused(state, binder.data[0], binder), unfolded(binder.args[0])
         inner = [t for t in subterms(body) if t.op in BINDERS and not _is_plain(t)]
         if inner and binder.op != "integral" and all(map(is_smooth, inner)):
@@ -175,12 +175,6 @@ def _has_arbitrary_cases(binder: Term) -> bool:
 def _is_plain(binder: Term) -> bool:
     """Whether the normal form evaluates it."""
     return binder.op in ("diff", "continuous") and is_smooth(binder.args[0])
-
-
-def _unsettled(condition: Term) -> Exception:
-    while condition.op in ("and", "or"):
-        condition = condition.args[0]
-    return Unsettled(condition) if condition.args else GaveUp("An end is nowhere defined.")
 
 
 def _may_occur(state: State, budget: Budget) -> bool:

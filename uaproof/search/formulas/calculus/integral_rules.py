@@ -30,7 +30,6 @@ from uaproof.kernel.core.terms import (
 )
 from uaproof.search.budget import Budget, Sample
 from uaproof.search.formulas.abstraction import outer_terms
-from uaproof.search.formulas.boxes.closed_forms import zero_of
 from uaproof.search.formulas.calculus import nested_integrals
 from uaproof.search.formulas.calculus.drafts import Drafter
 from uaproof.search.formulas.calculus.merging import (
@@ -43,6 +42,7 @@ from uaproof.search.formulas.calculus.moments import by_moments
 from uaproof.search.formulas.calculus.outline import Outline, integrals
 from uaproof.search.formulas.cases import first_literal, solve, split
 from uaproof.search.guards import operators
+from uaproof.search.tools.polynomials import zero_of
 from uaproof.tactics.reals.absurd import Absurd
 
 _MOST_CUTS = 8

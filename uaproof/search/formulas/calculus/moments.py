@@ -26,9 +26,9 @@ from uaproof.kernel.core.terms import (
 from uaproof.search.budget import Budget
 from uaproof.search.formulas.abstraction import Abstraction
 from uaproof.search.formulas.boxes.nesting import Chain
-from uaproof.search.formulas.calculus.breakpoints import by_monomial
 from uaproof.search.formulas.calculus.merging import parts_of
 from uaproof.search.formulas.calculus.outline import Outline, integrals
+from uaproof.search.tools.polynomials import by_monomial
 from uaproof.tactics.reals.absurd import Absurd
 
 _MOST_MOMENTS = 10

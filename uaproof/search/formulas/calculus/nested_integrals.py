@@ -11,8 +11,8 @@ from uaproof.kernel.core.terms import Term, all_of, compare, fresh, make, rewrit
 from uaproof.search.budget import Budget
 from uaproof.search.formulas.abstraction import by_linear_cases, outer_terms, replaced
 from uaproof.search.formulas.boxes.nesting import Chain, refuted
-from uaproof.search.formulas.calculus.breakpoints import by_monomial
 from uaproof.search.formulas.calculus.outline import Outline
+from uaproof.search.tools.polynomials import by_monomial
 from uaproof.tactics.reals.absurd import Absurd
 
 

@@ -18,7 +18,7 @@ from uaproof.kernel.core.terms import Term, combination, make, num, subterms, va
 from uaproof.numeric.floats import Floats, evaluate
 from uaproof.search.budget import Budget
 from uaproof.search.tools.bisection import bisected
-from uaproof.search.tools.rounding import dyadic, simple_ratio
+from uaproof.search.tools.rounding import dyadic_near, floor_log2, simple_ratio
 from uaproof.tactics.reals.absurd import Absurd
 
 MOST_PIECES = 400
@@ -121,7 +121,7 @@ class Fitter:
     def draft(self, accuracy: float) -> Integrate:
         """Pieces whose slack is about this part of the integrand's size. Raises GaveUp."""
         width, slack = self.hull[1] - self.hull[0], accuracy * self.size
-        gap = _power_of_two(accuracy * width / (8 * len(self.changes) + 8))
+        gap = 2.0 ** floor_log2(accuracy * width / (8 * len(self.changes) + 8))
         narrow = max([3 * gap, *(min(b - a, width) / 4 for a, b in self.spans.values())])
         waiting = list(pairwise([exact(self.hull[0]), *self._cuts(gap), exact(self.hull[1])]))[::-1]
         ends, pieces, self.is_rough = [], [], False
@@ -129,7 +129,7 @@ class Fitter:
             self.budget.tick()
             a, b = waiting.pop()
             span = float(a), float(b)
-            middle = _rounded(sum(span) / 2, (span[1] - span[0]) / 8)
+            middle = dyadic_near(sum(span) / 2, (span[1] - span[0]) / 8)
             last = span[1] - span[0] <= narrow or not self.core[0] < float(middle) < self.core[1]
             piece = self._fit(
                 span, slack, _DEGREES[: 1 if span[1] - span[0] <= 3 * gap else None], last
@@ -152,9 +152,8 @@ class Fitter:
             raise GaveUp("The integrand is not finite.")
         scaled = {}
         for name, (a, b) in {self.name: span, **self.spans}.items():
-            scaled[name] = (var(name) - _rounded((a + b) / 2, (b - a) / 8)) / exact(
-                _power_of_two(b - a)
-            )
+            centre = dyadic_near((a + b) / 2, (b - a) / 8)
+            scaled[name] = (var(name) - centre) / fmpq(2) ** floor_log2(b - a)
         axes = np.stack([evaluate(u, mesh) for u in scaled.values()], axis=-1)
         fits = []
         for degree in degrees:
@@ -169,11 +168,11 @@ class Fitter:
         _, error, powers, weights = min(fits, key=lambda fit: fit[0])
         if error >= slack / 2 and not last:
             return None
-        radius = exact(_power_of_two(span[1] - span[0]))
+        radius = fmpq(2) ** floor_log2(span[1] - span[0])
         found = combination(
             (
                 terms.product(zip(scaled.values(), (k + 1, *others), strict=True)),
-                _rounded(w, slack / 16 / len(powers)) * radius / (k + 1),
+                dyadic_near(w, slack / 16 / len(powers)) * radius / (k + 1),
             )
             for (k, *others), w in zip(powers, weights, strict=True)
         )
@@ -184,13 +183,5 @@ class Fitter:
         stays = expanded < slack * _CANCELLATION or (
             "sqrt" in self.body.ops and {*span} & {*self.hull}
         )
-        origin = fmpq() if stays else _rounded(span[0], float(radius))
-        return Piece(found, _rounded(max(slack, 2 * error), slack / 8), Absurd(), origin)
-
-
-def _power_of_two(size: float) -> float:
-    return 2.0 ** math.floor(math.log2(max(size, 1e-300)))
-
-
-def _rounded(value: float, step: float) -> fmpq:
-    return dyadic(value, -int(math.log2(_power_of_two(step))))
+        origin = fmpq() if stays else dyadic_near(span[0], float(radius))
+        return Piece(found, dyadic_near(max(slack, 2 * error), slack / 8), Absurd(), origin)

@@ -19,6 +19,7 @@ from uaproof.search.formulas.calculus.merging import parts_of
 from uaproof.search.formulas.calculus.outline import Outline, integrals
 from uaproof.search.formulas.calculus.polynomial_fit import Fitter, values
 from uaproof.search.formulas.calculus.quadrature import ACCURACIES, by_trial
+from uaproof.search.tools.rounding import floor_log2
 from uaproof.tactics.reals.absurd import Absurd
 
 _TIE = 1e-9
@@ -68,7 +69,7 @@ def _without_the_tail(outline: Outline, parts: Integral, accuracy: float) -> Int
     if not 0 < size < np.inf:
         raise GaveUp("The integral is past the range of floats.")
     for cut in (start + distance for distance in _CUTS):
-        bound, far = 2.0 ** np.floor(np.log2(accuracy * size * cut)), cut * _BEYOND
+        bound, far = 2.0 ** floor_log2(accuracy * size * cut), cut * _BEYOND
         if (
             np.nanmax(abs(evaluate(parts.body, {t.data: side * far})) * far**2, initial=0)
             < bound / 4

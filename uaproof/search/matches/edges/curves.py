@@ -16,7 +16,8 @@ from uaproof.numeric.floats import Floats
 from uaproof.search.budget import Budget
 from uaproof.search.formulas.cases import solve
 from uaproof.search.tools.data import value_at
-from uaproof.search.tools.planes import formula
+from uaproof.search.tools.planes import corners, formula
+from uaproof.search.tools.rounding import ceil_log2
 from uaproof.search.tools.samples import cell_points
 
 _FAR = 2**20
@@ -32,10 +33,10 @@ def side_of_curve(
     """
     if cell.lines or not all(ray[2] for ray, _ in cell.rays):
         return _unbounded(curve, inputs, cell, budget)
-    corners = np.array([[float(fmpq(v, ray[2])) for v in ray[:2]] for ray, _ in cell.rays])
-    points = _spread(corners)
+    vertices = np.array(corners(cell), float)
+    points = _spread(vertices)
     values = value_at(curve, inputs, points)
-    span = np.ptp(corners, axis=0)
+    span = np.ptp(vertices, axis=0)
     if np.isfinite(values).all():
         middle = points.mean(axis=0)
         design = np.column_stack([points - middle, np.ones(len(points))])
@@ -53,15 +54,15 @@ def side_of_curve(
             if line := _rounded(fit[:2], middle, fit[2] - level, span.max(), room, cell):
                 return None, line
     axis = int(span[1] > span[0])
-    scale = 2 ** max(0, int(np.ceil(np.log2(4 / span[axis]))))
-    at = round((corners[:, axis].min() + span[axis] / 2) * scale)
+    scale = 2 ** max(0, ceil_log2(4 / span[axis]))
+    at = round((vertices[:, axis].min() + span[axis] / 2) * scale)
     return None, (scale * (1 - axis), scale * axis, -at)
 
 
-def _spread(corners: Floats) -> Floats:
+def _spread(vertices: Floats) -> Floats:
     """Points along the sides of a convex polygon, and on smaller copies of them."""
-    centre = corners.mean(axis=0)
-    ring = corners[np.argsort(np.arctan2(*(corners - centre).T))] - centre
+    centre = vertices.mean(axis=0)
+    ring = vertices[np.argsort(np.arctan2(*(vertices - centre).T))] - centre
     steps = np.linspace(0, 1, 24, endpoint=False)[:, None, None]
     sides = (ring + steps * (np.roll(ring, 1, axis=0) - ring)).reshape(-1, 2)
     return np.concatenate([centre + share * sides for share in (1, 0.8, 0.6, 0.4, 0.2, 0.05)])
@@ -71,7 +72,7 @@ def _rounded(
     slope: Floats, middle: Floats, height: float, span: float, room: float, cell: Polyhedron
 ) -> Plane | None:
     """The line slope * (x - middle) + height = 0 in short numbers, if it crosses the polygon."""
-    scale = 2.0 ** np.ceil(np.log2(4 * max(span, 1) / max(room, 1e-12)))
+    scale = 2.0 ** ceil_log2(4 * max(span, 1) / max(room, 1e-12))
     whole = np.round(slope * scale)
     line = integral([fmpq(int(v)) for v in (*whole, np.round(height * scale - whole @ middle))])
     return line if len(cell.halves(line)) == 2 else None
