@@ -33,6 +33,9 @@ _ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
     "VECLIB_MAXIMUM_THREADS": "1",
+    # glibc keeps this much freed memory, since numpy and z3 soon ask for it again.
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
     "MPLBACKEND": "svg",  # a notebook's own backend cannot be loaded outside it
 }
 _START = "import sys; sys.path[:] = sys.argv[3:]; from uaproof.run.worker import serve; serve()"
