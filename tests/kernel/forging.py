@@ -10,6 +10,7 @@ import pytest
 from flint import fmpq
 
 from uaproof.errors import GaveUp, InvalidInput, Rejected
+from uaproof.kernel.check import derive
 from uaproof.kernel.claims.networks import Net
 from uaproof.kernel.claims.propositions import Not, meaning, opposite_of
 from uaproof.kernel.core.state import State
@@ -126,3 +127,36 @@ def each(forgeries):
     """Run a test on each goal and step of a table, which says what is wrong with each."""
     names = [f"{type(step).__name__}: {why}" for why, _, step in forgeries]
     return pytest.mark.parametrize(("goal", "step"), [row[1:] for row in forgeries], ids=names)
+
+
+def all_caught(forgeries):
+    """The test of a table of steps whose inner proofs are open."""
+
+    @each(forgeries)
+    def test(goal, step):
+        assert is_caught(goal, step)
+
+    return test
+
+
+def all_fail(forgeries):
+    """The test of a table of whole proofs."""
+
+    @each(forgeries)
+    def test(goal, step):
+        with pytest.raises(Rejected):
+            derive(goal, step)
+
+    return test
+
+
+def all_outside(steps):
+    """The test of a table of steps that their rules refuse before any subgoal is looked at."""
+
+    @each(steps)
+    def test(goal, step):
+        goal = goal_of(goal)
+        with pytest.raises(Rejected):
+            left_open(goal, step)
+
+    return test

@@ -6,11 +6,10 @@ from kernel.forging import (
     NOUGHT,
     Denial,
     about,
-    each,
+    all_caught,
     exact,
     goal_of,
     impossible,
-    is_caught,
     matches,
     net,
 )
@@ -77,9 +76,7 @@ FORGERIES = [
 ]
 
 
-@each(FORGERIES)
-def test_a_forgery_is_caught(goal, step):
-    assert is_caught(goal, step)
+test_a_forgery_is_caught = all_caught(FORGERIES)
 
 
 @pytest.mark.parametrize(

@@ -8,12 +8,12 @@ from kernel.forging import (
     TINY,
     Denial,
     about,
-    each,
+    all_caught,
+    all_outside,
     exact,
     goal_of,
     impossible,
     is_caught,
-    left_open,
     matches,
     net,
     possible,
@@ -338,16 +338,10 @@ PARTIAL = [
 ]
 
 
-@each(PARTIAL)
-def test_a_subgoal_asks_that_a_term_be_defined(goal, step):
-    assert is_caught(goal, step)
+test_a_subgoal_asks_that_a_term_be_defined = all_caught(PARTIAL)
 
 
-@each(OUTSIDE)
-def test_a_step_outside_its_hypotheses_is_rejected(goal, step):
-    goal = goal_of(goal)
-    with pytest.raises(Rejected):
-        left_open(goal, step)
+test_a_step_outside_its_hypotheses_is_rejected = all_outside(OUTSIDE)
 
 
 @pytest.mark.parametrize(

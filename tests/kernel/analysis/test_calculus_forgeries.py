@@ -1,7 +1,7 @@
 """Forged facts of calculus. Each list of conditions has a solution."""
 
 from flint import fmpq
-from kernel.forging import each, is_caught, terms
+from kernel.forging import all_caught, terms
 
 from uaproof.kernel.analysis.rules.analysis import Identity, MeanValue
 from uaproof.kernel.analysis.rules.calculus import Diverge, Expand, Integrate, Piece, Rewrite
@@ -67,6 +67,4 @@ FORGERIES = [
 ]
 
 
-@each(FORGERIES)
-def test_a_forgery_is_caught(goal, step):
-    assert is_caught(goal, step)
+test_a_forgery_is_caught = all_caught(FORGERIES)

@@ -2,9 +2,8 @@
 
 import pytest
 from flint import fmpq
-from kernel.forging import each
+from kernel.forging import all_fail
 
-from uaproof.errors import Rejected
 from uaproof.kernel.analysis.rules.differentiate import Differentiate
 from uaproof.kernel.check import derive
 from uaproof.kernel.core.logic import applied, fold, forall, guarded, iterated, nth_derivative
@@ -132,10 +131,7 @@ FORGERIES = [
 ]
 
 
-@each(FORGERIES)
-def test_a_forgery_fails(goal, step):
-    with pytest.raises(Rejected):
-        derive(goal, step)
+test_a_forgery_fails = all_fail(FORGERIES)
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """Forged facts of integrals, squeezed limits and whole numbers. Each list has a solution."""
 
 import pytest
-from kernel.forging import each, is_caught, left_open
+from kernel.forging import all_caught, left_open
 from support import assert_no_transplant
 
 from uaproof.errors import Rejected
@@ -127,9 +127,7 @@ FORGERIES = [
 ]
 
 
-@each(FORGERIES)
-def test_a_forgery_is_caught(goal, step):
-    assert is_caught(goal, step)
+test_a_forgery_is_caught = all_caught(FORGERIES)
 
 
 @pytest.mark.parametrize("text", ["integral(t, t, a, b)", "integral(b*t, t, -inf, b)"])

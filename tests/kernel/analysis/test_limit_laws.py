@@ -1,7 +1,7 @@
 """Limits in the logic that do not exist, or have another value. Each is a whole proof."""
 
 import pytest
-from kernel.forging import each
+from kernel.forging import all_fail
 
 from uaproof.errors import Rejected
 from uaproof.kernel.analysis.rules.limits import LimitLaws
@@ -64,10 +64,7 @@ FORGERIES = [
 ]
 
 
-@each(FORGERIES)
-def test_a_forgery_fails(goal, step):
-    with pytest.raises(Rejected):
-        derive(goal, step)
+test_a_forgery_fails = all_fail(FORGERIES)
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,16 @@
 
 from dataclasses import replace
 
-from kernel.forging import NOUGHT, XOR, Denial, about, each, exact, goal_of, is_caught, matches
+from kernel.forging import (
+    NOUGHT,
+    XOR,
+    Denial,
+    about,
+    all_caught,
+    exact,
+    goal_of,
+    matches,
+)
 
 from uaproof.kernel.claims.rules.counts import CountBounds
 from uaproof.kernel.claims.rules.definitions import Definition
@@ -241,6 +250,4 @@ FORGERIES = [
 ]
 
 
-@each(FORGERIES)
-def test_a_forgery_is_caught(goal, step):
-    assert is_caught(goal, step)
+test_a_forgery_is_caught = all_caught(FORGERIES)

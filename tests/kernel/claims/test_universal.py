@@ -3,7 +3,15 @@
 from dataclasses import replace
 
 import pytest
-from kernel.forging import Denial, each, goal_of, impossible, is_caught, matches, possible, terms
+from kernel.forging import (
+    Denial,
+    all_caught,
+    goal_of,
+    impossible,
+    matches,
+    possible,
+    terms,
+)
 
 from uaproof.errors import InvalidInput, Rejected
 from uaproof.kernel.claims.rules.definitions import Definition
@@ -142,9 +150,7 @@ FORGERIES = [
 ]
 
 
-@each(FORGERIES)
-def test_forgeries_are_caught(goal, step):
-    assert is_caught(goal, step)
+test_a_forgery_is_caught = all_caught(FORGERIES)
 
 
 def test_the_index_of_the_outputs_does_not_capture_the_tolerance():

@@ -2,7 +2,7 @@
 
 import pytest
 from flint import fmpq
-from kernel.forging import each
+from kernel.forging import all_fail
 
 from uaproof.errors import Rejected
 from uaproof.kernel.analysis.rules.calculus import Expand
@@ -241,10 +241,7 @@ FORGERIES = [
 ]
 
 
-@each(FORGERIES)
-def test_a_forgery_fails(goal, step):
-    with pytest.raises(Rejected):
-        derive(goal, step)
+test_a_forgery_fails = all_fail(FORGERIES)
 
 
 @pytest.mark.parametrize(

@@ -6,10 +6,9 @@ from kernel.forging import (
     TINY,
     XOR,
     Denial,
-    each,
+    all_caught,
     exact,
     impossible,
-    is_caught,
     matches,
     net,
     possible,
@@ -131,6 +130,4 @@ FORGERIES = [
 ]
 
 
-@each(FORGERIES)
-def test_a_forgery_is_caught(goal, step):
-    assert is_caught(goal, step)
+test_a_forgery_is_caught = all_caught(FORGERIES)

@@ -1,7 +1,15 @@
 """Forged matches of regions, and forged errors."""
 
 from flint import fmpq
-from kernel.forging import Denial, each, exact, impossible, is_caught, matches, terms, with_task
+from kernel.forging import (
+    Denial,
+    all_caught,
+    exact,
+    impossible,
+    matches,
+    terms,
+    with_task,
+)
 
 from uaproof.kernel.analysis.germs import EPSILON
 from uaproof.kernel.analysis.rules.averages import Average, Orthogonality
@@ -206,6 +214,4 @@ FORGERIES = [
 ]
 
 
-@each(FORGERIES)
-def test_a_forgery_is_caught(goal, step):
-    assert is_caught(goal, step)
+test_a_forgery_is_caught = all_caught(FORGERIES)

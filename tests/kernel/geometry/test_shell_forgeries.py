@@ -1,5 +1,5 @@
 from flint import fmpq
-from kernel.forging import each, exact, impossible, is_caught, terms
+from kernel.forging import all_caught, exact, impossible, terms
 
 from uaproof.kernel.networks.rules.rays import MaximumPrinciple
 from uaproof.search.completion import OPEN
@@ -30,6 +30,4 @@ FORGERIES = [
 ]
 
 
-@each(FORGERIES)
-def test_forgery(goal, step):
-    assert is_caught(goal, step)
+test_a_forgery_is_caught = all_caught(FORGERIES)

@@ -5,10 +5,9 @@ from dataclasses import replace
 from flint import fmpq
 from kernel.forging import (
     about,
-    each,
+    all_caught,
     exact,
     impossible,
-    is_caught,
     matches,
     net,
     possible,
@@ -327,6 +326,4 @@ CELLS = [
 FORGERIES = [*ALTERNATION, *CUTS, *NARROW, *MONOTONE, *LIMITS, *CELLS]
 
 
-@each(FORGERIES)
-def test_forgery(goal, step):
-    assert is_caught(goal, step)
+test_a_forgery_is_caught = all_caught(FORGERIES)

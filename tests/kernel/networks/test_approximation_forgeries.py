@@ -1,7 +1,7 @@
 """Forged steps for density, degree and the obstacles to approximation."""
 
 from flint import fmpq
-from kernel.forging import NOUGHT, each, exact, impossible, is_caught, possible, terms
+from kernel.forging import NOUGHT, all_caught, exact, impossible, possible, terms
 
 from uaproof.kernel.core.terms import ONE, ZERO, X
 from uaproof.kernel.networks.activations import NoPolynomial, Spline
@@ -261,6 +261,4 @@ FORGERIES = [
 ]
 
 
-@each(FORGERIES)
-def test_a_forgery_is_caught(goal, step):
-    assert is_caught(goal, step)
+test_a_forgery_is_caught = all_caught(FORGERIES)

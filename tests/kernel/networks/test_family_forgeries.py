@@ -1,7 +1,7 @@
 """Forged steps for claims about every network of a family."""
 
 import pytest
-from kernel.forging import NOUGHT, Denial, about, each, family, goal_of, is_caught, net
+from kernel.forging import NOUGHT, Denial, about, all_caught, family, goal_of, net
 
 from uaproof.errors import Rejected
 from uaproof.kernel.check import derive
@@ -147,9 +147,7 @@ FORGERIES = [
 ]
 
 
-@each(FORGERIES)
-def test_a_forgery_is_caught(goal, step):
-    assert is_caught(goal, step)
+test_a_forgery_is_caught = all_caught(FORGERIES)
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 from flint import fmpq
 from kernel import forging
-from kernel.forging import each, goal_of, left_open, terms
+from kernel.forging import all_outside, each, goal_of, left_open, terms
 from kernel.networks.test_general import (
     BITS,
     BOUNDED,
@@ -430,11 +430,7 @@ def test_a_subgoal_is_false(goal, step):
     assert any(fails(subgoal, as_universal(goal)) for subgoal, _ in left_open(goal, step))
 
 
-@each(OUTSIDE)
-def test_a_step_outside_its_hypotheses_is_rejected(goal, step):
-    goal = goal_of(goal)
-    with pytest.raises(Rejected):
-        left_open(goal, step)
+test_a_step_outside_its_hypotheses_is_rejected = all_outside(OUTSIDE)
 
 
 @pytest.mark.parametrize(

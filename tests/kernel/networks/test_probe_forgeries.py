@@ -6,11 +6,10 @@ from kernel.forging import (
     NOUGHT,
     TINY,
     XOR,
-    each,
+    all_caught,
     exact,
     goal_of,
     impossible,
-    is_caught,
     possible,
     terms,
     with_task,
@@ -209,9 +208,7 @@ FORGERIES = [
 ]
 
 
-@each(FORGERIES)
-def test_a_forgery_is_caught(goal, step):
-    assert is_caught(goal, step)
+test_a_forgery_is_caught = all_caught(FORGERIES)
 
 
 @pytest.mark.parametrize("weights", [{}, {"weights": "nonnegative"}])

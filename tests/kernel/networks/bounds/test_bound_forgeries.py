@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from flint import fmpq
-from kernel.forging import TINY, each, goal_of, is_caught, layer, left_open, net
+from kernel.forging import TINY, all_caught, goal_of, layer, left_open, net
 
 from uaproof.errors import Rejected
 from uaproof.kernel.core.goals import Exists
@@ -158,9 +158,7 @@ FORGERIES = [
 ]
 
 
-@each(FORGERIES)
-def test_the_forgery_is_caught(goal, step):
-    assert is_caught(goal, step)
+test_a_forgery_is_caught = all_caught(FORGERIES)
 
 
 def test_a_weight_that_underflows_is_not_lost_from_a_sparse_matrix():
