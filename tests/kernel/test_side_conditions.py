@@ -14,6 +14,7 @@ from kernel.forging import (
     goal_of,
     impossible,
     is_caught,
+    left_open,
     matches,
     net,
     possible,
@@ -26,7 +27,7 @@ from uaproof.kernel.analysis.germs import EPSILON, eventually, is_eventually
 from uaproof.kernel.analysis.rules.averages import Average, Orthogonality
 from uaproof.kernel.analysis.rules.calculus import Integrate, Piece
 from uaproof.kernel.analysis.rules.largest import LargestError
-from uaproof.kernel.claims.propositions import Dense, Exists, Holds, Not
+from uaproof.kernel.claims.propositions import Dense, Exists, Holds, Not, terms_in
 from uaproof.kernel.claims.rules.witness import Point, Root
 from uaproof.kernel.claims.tasks import Family, Stack
 from uaproof.kernel.core.functions import defined, surely
@@ -51,11 +52,16 @@ from uaproof.kernel.core.terms import (
 )
 from uaproof.kernel.geometry.halves import dirichlet_walls, vectors_of
 from uaproof.kernel.geometry.rules.census import CellEnumeration
-from uaproof.kernel.geometry.rules.cuts import Cuts, Group
-from uaproof.kernel.geometry.rules.edges import Area, Cellwise, DenseSubset
+from uaproof.kernel.geometry.rules.cuts import Cuts, Group, has_bends, served
+from uaproof.kernel.geometry.rules.edges import Area, Cellwise, DenseSubset, is_symmetric
 from uaproof.kernel.geometry.rules.kinks import Kink, Kinks
 from uaproof.kernel.networks.activations import NoPolynomial, Spline, breaks, from_breaks
-from uaproof.kernel.networks.probes import is_piecewise_constant, is_piecewise_linear, right_at
+from uaproof.kernel.networks.hypotheses import require_free, side_of_level
+from uaproof.kernel.networks.probes import (
+    is_piecewise_constant,
+    is_piecewise_linear,
+    right_at,
+)
 from uaproof.kernel.networks.rules.additivity import Additivity
 from uaproof.kernel.networks.rules.alternation import Alternation
 from uaproof.kernel.networks.rules.annihilate import Annihilate
@@ -107,6 +113,12 @@ def steep(depth):
     return Rescaling((exact(1, 1, 0),), (exact(0, -1), exact(0, 1)), network, fmpq(1), OPEN)
 
 
+def by_steps(points, weights):
+    probes = tuple((point,) for point in points)
+    return Annihilate(probes, tuple(map(terms, weights)), OPEN, rising=OPEN)
+
+
+FALLING = impossible("tanh", 1, weights="nonnegative", function="-x")
 RING = MaximumPrinciple(parse("x^2 + y^2"), exact(0, 0), True, *exact(1, 1, 2, 2), (OPEN,) * 3)
 SIGN = {"function": "sign(x)", "within": "any"}
 ZIGZAG = impossible("identity", 1, values="x y\n0 1\n1 -1\n2 1")
@@ -318,6 +330,27 @@ OUTSIDE = [
         Annihilate((0, 1), (terms(1), terms(-1)), rising=OPEN),
     ),
     ("a largest error as an average", matches("0", values="x y\n0 1", within=0.5), Average(OPEN)),
+    (
+        "cells say nothing of an average",
+        matches("x", function="x", domain="x in [0, 1]", norm="mean", within=1),
+        Cellwise((), OPEN),
+    ),
+    (
+        "steep units for a region",
+        possible("tanh", 1, region="x > 0", domain="x in [-1, 1]", within=1),
+        steep(1),
+    ),
+    ("steps stand in at a moving probe", FALLING, by_steps((EPSILON, ONE), (1, -1))),
+    (
+        "the bias may not be cancelled",
+        impossible("relu", 1, weights="nonnegative", output_bias=False, function="-x"),
+        replace(by_steps((ZERO, ONE), (f"1 - {TINY}", -1)), convex=OPEN),
+    ),
+    (
+        "a step may not be cancelled",
+        FALLING,
+        by_steps((ZERO, ONE, num(2)), (1, f"-1 - {TINY}", TINY)),
+    ),
 ]
 PARTIAL = [
     (
@@ -453,3 +486,37 @@ def test_a_step_has_no_normal_form_before_its_tie_is_fixed():
 
 def test_a_value_that_is_avoided_is_not_every_value():
     assert State.of(terms("x != 1")).normal(parse("x != 2")) is not TRUE
+
+
+def test_a_rising_unit_may_be_level_between_two_probes():
+    goal = goal_of(impossible("tanh", [1, 1], weights="nonnegative", function="-x"))
+    *_, (units, _) = left_open(goal, by_steps((ZERO, ONE), (1, -1)))
+    assert parse("f1 <= f2") in terms_in(units)
+
+
+@pytest.mark.parametrize("family", [Family(), Family(widths=(1,), hidden=(X,))])
+def test_a_family_has_no_free_units(family):
+    with pytest.raises(Rejected):
+        require_free(family)
+
+
+@pytest.mark.parametrize("target", [ONE, -ONE])
+def test_an_output_may_be_on_a_level_that_is_just_within_the_tolerance(target):
+    task = goal_of(possible("relu", 1, function="x", within=1)).task
+    assert side_of_level(task, target, fmpq()) == 0
+
+
+@pytest.mark.parametrize("width", [1, [1, 1]])
+def test_two_outputs_may_bend_both_ways(width):
+    assert not has_bends(goal_of(possible("relu", width, function=["x", "-x"])))
+
+
+def test_a_parallelogram_has_sides():
+    group = Group((0, 0, 1, 1), exact(1, -1, -1, 1), OPEN, 1)
+    with pytest.raises(Rejected):
+        served((exact(0), exact(1)), (group,), (), steps=False)
+
+
+def test_a_domain_that_is_undefined_for_one_input_is_not_symmetric():
+    goal = goal_of(matches("x + y", function="x + y", domain="0*sqrt(x) + x + y <= 1"))
+    assert not is_symmetric(goal, "x", "y")

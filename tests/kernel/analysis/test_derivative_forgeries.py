@@ -4,6 +4,7 @@ import pytest
 from flint import fmpq
 from kernel.forging import all_fail
 
+from uaproof.errors import Rejected
 from uaproof.kernel.analysis.rules.differentiate import Differentiate
 from uaproof.kernel.check import derive
 from uaproof.kernel.core.logic import applied, fold, forall, guarded, iterated, nth_derivative
@@ -128,6 +129,7 @@ FORGERIES = [
     ("a recursion that moves", *equals(slope(turns(x * y, ONE, ONE), ZERO), 0)),
     ("a sine that does not turn", *equals(nth(call("sin", x)), 0)),
     ("an inner argument is not smooth", *shows(nth(nth(smooth(KINK), ONE, x)))),
+    ("an undefined count", *derivative_exists(turns(y, UNDEFINED), ZERO)),
 ]
 
 
@@ -150,7 +152,21 @@ test_a_forgery_fails = all_fail(FORGERIES)
         shows(nth(nth(smooth(x), TWO, 2 * x))),
         shows(continuous(2 * F), continuous(F)),
         shows(continuous(2 * F), exists(slope(F, ZERO))),
+        equals(slope(slope(EXP, x), ZERO), 1),
     ],
 )
 def test_the_same_shapes_of_proof_pass_where_they_are_right(goal, step):
     assert derive(goal, step).goal == goal
+
+
+@pytest.mark.parametrize(
+    "term",
+    [
+        slope(call("floor", x), HALF),
+        nth(fold("bigsum", "k", 1, 2, x)),
+        nth(fold("bigsum", "k", x, 2, smooth(k))),
+    ],
+)
+def test_a_formula_has_no_law(term):
+    with pytest.raises(Rejected, match="no rule"):
+        Differentiate(term, DONE).law()

@@ -1,16 +1,17 @@
 """Expansions near a point or far out, at the edge of what they can tell."""
 
 import pytest
+from flint import fmpq
 from kernel.forging import NOUGHT
 
 from uaproof.errors import Rejected
 from uaproof.kernel.analysis.germs import EPSILON, eventually
 from uaproof.kernel.analysis.series import UNIT, Expander, Series
-from uaproof.kernel.analysis.sides import evaluate
+from uaproof.kernel.analysis.sides import Germ, evaluate
 from uaproof.kernel.core.derivatives import derivative
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.state import State
-from uaproof.kernel.core.terms import ONE, ZERO, call, compare, make
+from uaproof.kernel.core.terms import ONE, TRUE, ZERO, call, compare, make
 from uaproof.reading.formulas.meaning import parse
 
 
@@ -58,3 +59,23 @@ def test_no_derivative_passes_a_binder_whose_body_is_not_smooth(formula):
 @pytest.mark.parametrize("formula", ["limit(1/t, t, 0)", "integral(sqrt(t), t, -1, 1)"])
 def test_a_binder_is_not_taken_to_exist(formula):
     assert not State().defines(parse(formula))
+
+
+def test_the_part_that_tends_to_0_keeps_its_remainder():
+    expander = far_out()
+    *_, small = expander.parts(expander.expand(normal(parse("exp(1/x)"))))
+    assert small.error is not None
+
+
+@pytest.mark.parametrize(
+    ("first", "second"), [("x", "x^2"), ("x", "x/2"), ("floor(x)", "floor(x)")]
+)
+def test_a_sequence_settles_only_the_floors_of_whole_multiples(first, second):
+    germ = Germ(State(), "x", None, 1, 4, fraction=fmpq(1, 2))
+    germ._on_the_sequence(normal(parse(first)))
+    assert germ._on_the_sequence(normal(parse(second))) is None
+
+
+def test_a_formula_need_not_be_continuous_on_a_side_where_it_is_undefined():
+    binder = make("continuous", (parse("sqrt(x) + floor(x + 1/2)"), ZERO), ("x",))
+    assert evaluate(State(), binder, 4) is TRUE

@@ -124,6 +124,11 @@ FORGERIES = [
         ["limit(floor(t) - floor(t/2) - floor(t/2 + 1/2), t, inf) == 0"],
         Expand(0, 4, None, OPEN),
     ),
+    (
+        "a value that is undefined where the limit is negative",
+        ["limit(x + 1/t, t, inf) < 0"],
+        squeeze("x", "x + 1/t", "exp(log(x))"),
+    ),
 ]
 
 
@@ -162,6 +167,10 @@ def test_a_proof_does_not_serve_a_false_claim(true, false):
         comparison("integral(exp(-t), t, 0, inf)", 0, None, POS, "t + t^3"),
         CutIntegral(parse("integral(1, t, 0, x/x)"), formula(0), OPEN),
         CutIntegral(formula("integral(1, t, 0, 1/x)"), formula(0), OPEN),
+        Integrable(formula("integral(1, t, 0, 1/x)"), 4, OPEN, OPEN),
+        Integrable(parse("integral(1, t, 0, x + x)"), 4, OPEN, OPEN),
+        comparison(UNIT, 1, 0, NEG),
+        comparison("integral(1, t, 0, x)", 0, "x", POS),
     ],
 )
 def test_a_step_outside_its_hypotheses_is_rejected(step):

@@ -6,6 +6,7 @@ from kernel.forging import all_fail
 from uaproof.errors import Rejected
 from uaproof.kernel.analysis.rules.limits import LimitLaws
 from uaproof.kernel.check import derive
+from uaproof.kernel.core.canonical import canonical
 from uaproof.kernel.core.logic import applied, fold, guarded
 from uaproof.kernel.core.rules.ground import Assumption
 from uaproof.kernel.core.sequents import Sequent
@@ -61,6 +62,11 @@ FORGERIES = [
     ("an end that moves", *shows(limit(fold("bigsum", "k", 1, x, ONE)))),
     ("a term with no limit", *shows(limit(fold("bigsum", "k", 1, 2, k * f(x))))),
     ("the variable itself", *shows(limit(x))),
+    ("no limit under a guard", *shows(limit(guarded(f(x), compare(0, "==", 0))))),
+    (
+        "an undefined guard",
+        *shows(limit(guarded(f(x), compare(ONE / ZERO, "==", 0))), exists(ABOVE)),
+    ),
 ]
 
 
@@ -75,6 +81,7 @@ test_a_forgery_fails = all_fail(FORGERIES)
         shows(limit(3 * f(2 * x + 1) ** 2), exists(ABOVE), value=3 * ABOVE**2),
         shows(limit(f(-x)), exists(BELOW), value=BELOW),
         shows(limit(1 / f(x)), exists(ABOVE), compare(ABOVE, "!=", 0), value=1 / ABOVE),
+        shows(limit(1 - f(x)), exists(ABOVE)),
     ],
 )
 def test_the_same_shapes_of_proof_pass_where_they_are_right(goal, step):
@@ -89,3 +96,14 @@ def test_continuity_at_the_end_of_a_domain_gives_no_limit():
     )
     with pytest.raises(Rejected):
         derive(Sequent((is_continuous,), make("exists", (term,))), LimitLaws(term, Assumption()))
+
+
+@pytest.mark.parametrize("term", [slope(x), limit(applied("f", x, x)), limit(call("total", x))])
+def test_a_term_has_no_law(term):
+    with pytest.raises(Rejected):
+        LimitLaws(term, Assumption()).law()
+
+
+def test_a_sum_with_an_undefined_end_has_no_limit():
+    premise, _ = LimitLaws(limit(fold("bigsum", "k", 1, ONE / ZERO, f(x))), Assumption()).law()
+    assert canonical(premise) is FALSE

@@ -3,7 +3,7 @@
 from itertools import product
 
 import pytest
-from kernel.forging import goal_of, terms
+from kernel.forging import NOUGHT, goal_of, terms
 
 from uaproof.errors import Rejected, TooLarge
 from uaproof.kernel.claims.instances import Choice, skolemised
@@ -43,6 +43,8 @@ from uaproof.kernel.core.terms import (
 )
 
 N, K, Y = var("n"), var("k"), var("y")
+(HIDDEN_POLE,) = terms(f"0/{NOUGHT}")
+"""A constant that is undefined, though its normal form is 0."""
 
 
 def truth(holds, point):
@@ -127,13 +129,14 @@ def total(t):
         (any_of(within(ONE, Y, N).args), TRUE),
         (all_of([compare(Y, "!=", 5), compare(-ONE / 2, "<", Y), compare(Y, "<", 1)]), TRUE),
         (all_of([compare(Y, "!=", 0), compare(0, "<=", Y), compare(Y, "<=", N)]), FALSE),
+        (guarded(ONE, compare(HIDDEN_POLE, "==", 0)), None),
     ],
 )
 def test_values_and_definedness_are_kept(term, expected):
     assert value(term, y=0, x1=5, x2=7) is expected
 
 
-@pytest.mark.parametrize("count", [-ONE, ONE / 2, Y, 1 + 0 / Y, 1 + 0 / ZERO])
+@pytest.mark.parametrize("count", [-ONE, ONE / 2, Y, 1 + 0 / Y, 1 + 0 / ZERO, 1 + HIDDEN_POLE])
 def test_an_iterate_with_no_plain_count_stays(count):
     assert choice().term(iterated("k", K + 1, count, ZERO)).op == "iterate"
 
@@ -188,6 +191,8 @@ def test_only_a_number_that_is_said_to_exist_gets_a_variable():
     assert skolemised(negation(every), var("t")).free == {"t'", "y"}
     whole = negation(forall("t", "whole", compare(var("t"), ">", Y)))
     assert skolemised(whole) is whole
+    tested = negation(compare(if_(every, 1, 0), "==", 1))
+    assert skolemised(tested) is tested
 
 
 @pytest.mark.parametrize("order", [-ONE, Y])
@@ -215,6 +220,7 @@ def test_a_quantified_vector_takes_no_entry_of_another():
         Family(stack=Stack((N + 0 / Y,))),
         Family(stack=Stack((N - 2, N))),
         Family(stack=Stack((N - 2,), N)),
+        Count(Cells((), ()), 1 + HIDDEN_POLE),
     ],
 )
 def test_a_size_or_bound_must_make_sense_at_the_choice(part):

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import pytest
+from flint import fmpq
 from kernel.forging import (
     Denial,
     all_caught,
@@ -11,10 +12,12 @@ from kernel.forging import (
     matches,
     possible,
     terms,
+    with_task,
 )
 
 from uaproof.errors import InvalidInput, Rejected
-from uaproof.kernel.claims.rules.definitions import Definition
+from uaproof.kernel.claims.propositions import Holds, HoldsForAll, Instance
+from uaproof.kernel.claims.rules.definitions import Definition, definition
 from uaproof.kernel.claims.rules.universal import (
     Pointwise,
     Specialise,
@@ -22,9 +25,24 @@ from uaproof.kernel.claims.rules.universal import (
     specialised,
     written_out,
 )
-from uaproof.kernel.claims.universal import Size, entrywise, least_whole, vector
+from uaproof.kernel.claims.rules.witness import about
+from uaproof.kernel.claims.tasks import Family
+from uaproof.kernel.claims.universal import Size, entrywise, least_whole, pointwise, vector
+from uaproof.kernel.core.functions import defined
 from uaproof.kernel.core.logic import function
-from uaproof.kernel.core.terms import ONE, X, compare, num
+from uaproof.kernel.core.normal import normal
+from uaproof.kernel.core.terms import (
+    FALSE,
+    ONE,
+    ZERO,
+    X,
+    call,
+    combination,
+    compare,
+    make,
+    num,
+    var,
+)
 from uaproof.reading.claims import build
 from uaproof.search.budget import Budget
 from uaproof.search.completion import OPEN
@@ -147,6 +165,11 @@ FORGERIES = [
         ),
         Pointwise(OPEN),
     ),
+    (
+        "true instances deny nothing",
+        Denial(replace(UP_TO_2, sizes=(Size("n", ONE, ONE),))),
+        WriteOut(OPEN),
+    ),
 ]
 
 
@@ -226,6 +249,7 @@ def test_vectors_of_two_lengths_are_not_compared():
             {"c": ONE, "y": ONE},
         ),
         (possible("relu", "n", function="sum(k, k, 1, floor(x))", **FROM_1), {"n": ONE}),
+        (replace(IN_Y, parameters=("c", "x")), {"c": ONE, "x": ONE}),
     ],
 )
 def test_an_instance_is_one_choice_of_the_outer_names_alone(claim, values):
@@ -240,3 +264,33 @@ def test_an_instance_is_one_choice_of_the_outer_names_alone(claim, values):
 def test_only_sizes_are_written_out(changes):
     with pytest.raises(Rejected):
         written_out(replace(UP_TO_2, **changes))
+
+
+def test_a_fractional_multiple_is_not_whole_by_its_form():
+    assert least_whole(combination([(var("n"), fmpq(3, 2))]), {"n": 2}) is None
+
+
+def test_a_vector_is_not_compared_with_a_number():
+    with pytest.raises(Rejected):
+        entrywise(lambda a, b: compare(a, "==", b), vector("i", ONE, X), call("max", X, ONE))
+
+
+def test_an_average_error_is_no_formula():
+    keys = matches("x", function="x", domain="x in [0, 1]", norm="mean", within=1)
+    assert pointwise(goal_of(keys)) is None
+
+
+def test_an_area_below_every_bound_is_not_the_same_as_no_interior():
+    keys = matches("x", region="x > 0", domain="x in [-1, 1]")
+    assert definition(with_task(keys, within="any")()) is None
+
+
+def test_a_step_at_0_has_two_readings():
+    said = Holds((), compare(call("step", ZERO), "==", 0))
+    assert [normal(p.formula).op for p in Instance(said).readings().values()] == ["true", "false"]
+
+
+def test_a_constant_network_is_undefined_where_its_argument_is():
+    said = Holds(("x",), compare(make("member", (1 / X,), 0), "==", 1))
+    formula = about(HoldsForAll(Family(), ("x",), 1, said), lambda _: [ONE]).formula
+    assert normal(defined(formula), {"x": ZERO}) is FALSE

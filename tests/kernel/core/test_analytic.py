@@ -8,6 +8,7 @@ import pytest
 from flint import arb, arb_series, fmpq
 
 from uaproof.kernel.analysis.balls import Enclosures, enclose
+from uaproof.kernel.analysis.laws import simplified
 from uaproof.kernel.analysis.taylor import Models
 from uaproof.kernel.core import intervals
 from uaproof.kernel.core.analytic import ANALYTIC, Asymptote, Disc
@@ -118,3 +119,32 @@ def test_the_image_of_arctan_is_rounded_outwards():
             low, high = ANALYTIC["arctan"].image((arb(x), arb(x)))
         with intervals.precision(200):
             assert low < arb(x).atan() < high
+
+
+@pytest.mark.parametrize("op", ["sigmoid", "erf", "softplus"])
+def test_an_image_is_rounded_outwards(op):
+    for x in POINTS:
+        with intervals.precision(20):
+            low, high = ANALYTIC[op].image(intervals.between(x, x))
+        with intervals.precision(400):
+            assert low <= arb(value(call(op, X), x)) <= high
+
+
+@pytest.mark.parametrize("x", [fmpq(-1, 3), fmpq(1, 3)])
+def test_the_ends_of_an_interval_are_rounded_outwards(x):
+    with intervals.precision(20):
+        low, high = intervals.between(x, x)
+    with intervals.precision(400):
+        assert low < arb(x) < high
+
+
+def test_a_model_of_a_function_of_a_curve_holds_its_values():
+    f, side = normal(call("exp", X**2 + X)), (fmpq(0), fmpq(1, 2))
+    with intervals.precision(400):
+        model = Models({"x": side}, 6, Enclosures({"x": intervals.between(*side)})).of(f)
+        assert sum(model).overlaps(arb(value(f, side[1])))
+
+
+@pytest.mark.parametrize("argument", [X, -X])
+def test_only_an_exponential_is_mirrored_in_a_denominator(argument):
+    assert "exp" not in simplified(1 / (2 + call("floor", argument))).ops

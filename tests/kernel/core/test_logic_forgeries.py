@@ -6,9 +6,9 @@ from kernel.forging import all_fail
 
 from uaproof.errors import Rejected
 from uaproof.kernel.analysis.rules.calculus import Expand
-from uaproof.kernel.analysis.rules.textbook import Textbook
+from uaproof.kernel.analysis.rules.textbook import Textbook, _throughout
 from uaproof.kernel.check import derive
-from uaproof.kernel.core.canonical import is_integral
+from uaproof.kernel.core.canonical import canonical, is_integral
 from uaproof.kernel.core.goals import Exists
 from uaproof.kernel.core.logic import (
     applied,
@@ -19,7 +19,7 @@ from uaproof.kernel.core.logic import (
     is_whole,
     iterated,
 )
-from uaproof.kernel.core.rules.ground import Assumption, Ground
+from uaproof.kernel.core.rules.ground import Assumption, Ground, abstracted
 from uaproof.kernel.core.rules.quantifiers import (
     Cut,
     Induct,
@@ -33,6 +33,7 @@ from uaproof.kernel.core.sequents import Sequent
 from uaproof.kernel.core.steps import never
 from uaproof.kernel.core.terms import (
     FALSE,
+    LOGICAL,
     ONE,
     TRUE,
     ZERO,
@@ -288,3 +289,18 @@ def test_a_lemma_is_generalised_over_numbers_and_functions():
     step = Generalise((is_whole(n), compare(value, ">", value)), Deny(DONE), DONE)
     assert step.fact().data == ("f", "function")
     assert derive(Sequent((), step.fact()), step)
+
+
+def test_a_function_is_no_whole_number():
+    with pytest.raises(Rejected):
+        instance(forall("k", "whole", FALSE), (function(("y",), y),))
+
+
+def test_no_function_of_the_logic_reaches_a_system_of_conditions_inside_a_limit():
+    conditions = abstracted(same(limit(applied("f", var("t"))), 1), frozenset(), algebraic=False)
+    assert not conditions.ops & LOGICAL
+
+
+@pytest.mark.parametrize("end", "ab")
+def test_a_theorem_about_an_open_interval_says_nothing_of_its_ends(end):
+    assert canonical(instance(_throughout("<", FALSE), (var(end),))) is TRUE

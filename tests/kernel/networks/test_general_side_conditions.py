@@ -13,6 +13,7 @@ from kernel.networks.test_general import (
     CUBIC,
     FALL,
     HALVES,
+    IDENTITY,
     LEFT,
     RAMPS,
     RELU,
@@ -43,26 +44,41 @@ from kernel.networks.test_general import (
 
 from uaproof.errors import Rejected
 from uaproof.kernel.claims.instances import Choice
-from uaproof.kernel.claims.propositions import Holds, terms_in
-from uaproof.kernel.claims.universal import Size, Universal, as_universal
+from uaproof.kernel.claims.propositions import Holds, HoldsForAll, Not, Possible, terms_in
+from uaproof.kernel.claims.tasks import Family, Stack
+from uaproof.kernel.claims.universal import Size, Universal, as_universal, vector
 from uaproof.kernel.core.goals import All
-from uaproof.kernel.core.logic import applied, fold, for_each, forall, is_whole, within
+from uaproof.kernel.core.logic import (
+    applied,
+    fold,
+    for_each,
+    forall,
+    function,
+    is_whole,
+    iterated,
+    within,
+)
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.terms import (
+    FALSE,
     ONE,
     TRUE,
     ZERO,
     X,
     all_of,
+    apply,
     call,
     compare,
     make,
+    negation,
     num,
+    substitute,
     var,
 )
 from uaproof.kernel.networks.activations import Spline
-from uaproof.kernel.networks.rules.general import _is_plain
-from uaproof.kernel.networks.rules.general.construction import Layered
+from uaproof.kernel.networks.rules.additivity import _with_weight_vectors
+from uaproof.kernel.networks.rules.general import _is_plain, stands_alone
+from uaproof.kernel.networks.rules.general.construction import Layered, Tournament
 from uaproof.kernel.networks.rules.general.containment import (
     FreeUnits,
     Generators,
@@ -70,11 +86,12 @@ from uaproof.kernel.networks.rules.general.containment import (
     Subfamily,
 )
 from uaproof.kernel.networks.rules.general.density import _require_closed, grid_size
-from uaproof.kernel.networks.rules.general.laws import Separation
+from uaproof.kernel.networks.rules.general.laws import Regularity, Separation
 from uaproof.kernel.networks.rules.general.pieces import (
     CountFormula,
     FewPieces,
     Sawtooth,
+    WidthBounds,
     _cells,
 )
 from uaproof.kernel.networks.rules.general.polynomials import (
@@ -85,6 +102,7 @@ from uaproof.kernel.networks.rules.general.polynomials import (
 from uaproof.kernel.networks.rules.general.regions import (
     OffHyperplanes,
     _is_open,
+    _varies,
     coefficient,
     interior,
 )
@@ -96,6 +114,9 @@ K, SIZE, INPUTS = var("k"), var("n"), frozenset("x")
 WIDE, GRID = family("relu", "any"), {"domain": "x in {0..n}"}
 NEAR = {"within": "any", **UNIT}
 SQUARES = Spline((), (X**2,))
+VECTOR, ZEROS = {"domain": "x in R^n"}, vector("i", SIZE, ZERO)
+(SHIFTED,) = terms("relu(x - n)")
+HALF_LINE = edges("", "n*x", "x > 0", ["x"])[1]
 
 
 def reaches(ours=WIDE, **keys):
@@ -114,6 +135,10 @@ def with_task(keys, **changes):
 
 def on_bits(ours, **keys):
     return unreachable(ours, domain="x in {0, 1}^n", **keys)
+
+
+def least_width(**bounds):
+    return claim("min-width", {"activation": "relu"}, function="abs(x)", **bounds)
 
 
 FALSE_SUBGOAL = [
@@ -218,6 +243,12 @@ FALSE_SUBGOAL = [
         "no error is allowed for",
         unreachable(WIDE, function="-x", **NEAR),
         replace(FALL, error=ZERO),
+    ),
+    ("the map has another value at a corner", teeth("if(x == 1/2, 1/4, 1 - abs(2*x - 1))"), HALVES),
+    (
+        "the copy of a unit is undefined",
+        contains(family("relu", "n"), family("relu", "n"), **N),
+        Simulate(None, None, sizes=OPEN, formula=RELU + 0 / (SIZE - 1)),
     ),
 ]
 
@@ -380,17 +411,17 @@ OUTSIDE = [
     ),
     (
         "the centre is undefined",
-        edges("", "n*x", "x > 0", ["x"])[1],
+        HALF_LINE,
         OffHyperplanes(OPEN, (), ONE / ZERO),
     ),
     (
         "a shell has a variable",
-        edges("", "n*x", "x > 0", ["x"])[1],
+        HALF_LINE,
         OffHyperplanes(OPEN, (), ZERO, (K,)),
     ),
     (
         "a shell is a condition",
-        edges("", "n*x", "x > 0", ["x"])[1],
+        HALF_LINE,
         OffHyperplanes(OPEN, (), ZERO, terms("x > 0")),
     ),
     ("values have no facets", with_task(sides("")[1], classifies=False), sides("")[2]),
@@ -420,7 +451,134 @@ OUTSIDE = [
         contains(family("relu", 2), family("relu", 2, depth="n"), **N),
         Simulate(None, None, sizes=OPEN),
     ),
+    ("a bound is a condition", dense("tanh"), replace(BOUNDED, bound=TRUE)),
+    ("a radius is a vector", reaches(function="n*x", **NEAR), replace(BY_REASON, radius=ZEROS)),
+    ("a vector for a function", unreachable(WIDE, function="x^3", **VECTOR), FALL),
+    ("an output is a condition", reaches(function="n*x"), Layered(OPEN, (TRUE,))),
+    ("an output is a matrix", reaches(function="n*x"), Layered(OPEN, (vector("j", SIZE, ZEROS),))),
+    (
+        "an iterate binds a size of the activation",
+        reaches(family("relu(x - n)", 1, depth="n"), function="x"),
+        Layered(OPEN, (iterated("n", apply(SHIFTED, SIZE), 2, X),)),
+    ),
+    layered(
+        "each term has its own depth",
+        family("relu", 2, depth="any"),
+        "sum(iterate(g, k, x), k, 1, n)",
+        **TENT,
+    ),
+    (
+        "a player has a variable",
+        reaches(function="n*x"),
+        Tournament(OPEN, fold("bigmax", "j", 1, SIZE, K * X)),
+    ),
+    (
+        "the depth is a number",
+        Possible(Family(RELU, stack=Stack((ONE,), num(2))), goal_of(reaches(**SQUARE)).body.task),
+        OneDepth(1, OPEN),
+    ),
+    ("the outputs are a vector", reaches(function="x", **VECTOR), Subfamily(OPEN, RELU, (1,))),
+    (
+        "the input is a vector",
+        changed(every(WIDE, "net(x) >= 0"), shapes=(("x", (ONE,)),)),
+        inherits("continuous"),
+    ),
+    ("there is no such input", every(WIDE, "net(x) >= 0"), Regularity(OPEN, (1,), "continuous")),
+    (
+        "the law binds a weight",
+        unreachable(WIDE, **SQUARE),
+        Separation(OPEN, forall("b@1_1", "real", FALL.law)),
+    ),
+    ("a vector and a number", unreachable(WIDE, function="y", domain="x in R^n and y in R"), FALL),
+    (
+        "a matrix",
+        changed(
+            unreachable(WIDE, function="y", domain="x in R^n and y in R"),
+            shapes=(("x", (SIZE, SIZE)),),
+        ),
+        FALL,
+    ),
+    (
+        "the centre may be undefined",
+        count("pieces", family("relu", "n"), inputs=1, at_most="n + 1"),
+        CountFormula(OPEN, 1 / (SIZE - 1)),
+    ),
+    ("the centre may be undefined", HALF_LINE, OffHyperplanes(OPEN, (), 1 / (SIZE - 1))),
+    ("a shell is a vector", HALF_LINE, OffHyperplanes(OPEN, (), ZERO, (ZEROS,))),
+    ("a plane is a condition", HALF_LINE, OffHyperplanes(OPEN, terms("n > 0"))),
+    ("teeth on a vector", changed(teeth("g", **TENT), shapes=(("x", (SIZE,)),)), HALVES),
+    ("a choice for an iterate", teeth("g", network="if(n > 1, n, x)"), HALVES),
+    ("two regions", with_task(sides("")[1], target=terms("x > 0", "x < 1")), sides("")[2]),
+    (
+        "a vector of regions",
+        with_task(sides("")[1], target=(vector("i", SIZE, TRUE),)),
+        sides("")[2],
+    ),
+    (
+        "no input is kept",
+        on_bits({"width": 0}, function="sum(x)"),
+        FewerInputs(OPEN, 0, fmpq(), TRUE, ZERO),
+    ),
+    (
+        "the smaller target is one of many",
+        on_bits({"width": 0}, function="x"),
+        FewerInputs(OPEN, 1, fmpq(), TRUE, ZERO),
+    ),
+    (
+        "an entry that the smaller task ignores is a size",
+        on_bits({"width": 0}, function="sum(x)") | {"for": {"n": "1..", "x1": "1.."}},
+        FewerInputs(OPEN, 1, fmpq(), TRUE, ZERO),
+    ),
+    ("x is a parameter", changed(contains(WIDE, WIDE), parameters=("x",)), Simulate(None, None)),
+    (
+        "a wire must carry the output bias",
+        contains(family("relu", [3, 3], output_bias=False), family("relu", 1)),
+        Simulate(None, IDENTITY),
+    ),
+    (
+        "a copy has no units",
+        contains(WIDE, WIDE),
+        Simulate(
+            None, IDENTITY, sizes=OPEN, formula=fold("bigsum", "k", 1, 0, call("relu", X - K))
+        ),
+    ),
+    (
+        "our further layers need a wire",
+        contains(family("x^2", 1, depth="n"), family("x^2", 1), **N),
+        Simulate(None, None, sizes=OPEN),
+    ),
+    (
+        "our repeats have two layers",
+        contains(family("relu", [2, 2], depth="any"), family("relu", 2)),
+        Simulate(None, IDENTITY),
+    ),
 ]
+
+ASKED = [
+    ("defined units", unreachable(family("log(x)", "n"), **SQUARE), FALL, "t > 0"),
+    (
+        "a positive error",
+        unreachable(WIDE, function="x", **NEAR),
+        replace(FALL, error=SIZE - 1),
+        "n - 1 > 0",
+    ),
+    ("a defined domain", dense("relu", domain="sqrt(x) <= n", **N), BY_REASON, "x >= 0"),
+    ("a whole upper bound", least_width(at_most="n/2"), WidthBounds(OPEN), "floor(n/2) == n/2"),
+    ("a whole lower bound", least_width(at_least="n/2"), WidthBounds(OPEN), "floor(n/2) == n/2"),
+    (
+        "defined planes",
+        {"kind": "count", "of": "cells", "hidden": "x/(n - 1)", "at_most": 2, **N},
+        CountFormula(OPEN),
+        "n - 1 != 0",
+    ),
+    (
+        "enough inputs",
+        on_bits({"width": 0}, region="sum(x) mod 2 == 1"),
+        FewerInputs(OPEN, 2, fmpq(), BITS, XOR),
+        "n >= 2",
+    ),
+]
+"""Conditions that must be among the subgoals, though another subgoal is false too."""
 FORGERIES = [*FALSE_SUBGOAL, *OUTSIDE]
 
 
@@ -469,6 +627,7 @@ def test_a_set_is_not_closed_by_its_form(condition):
         for_each("k", 1, X, compare(K, "<", 1)),
         for_each("k", 1, SIZE, compare(X, "==", K)),
         for_each("x", 1, var("y"), compare(X, "<", var("z"))),
+        negation(compare(X, "<", 1)),
     ],
 )
 def test_a_set_is_not_an_open_polyhedron_by_its_form(condition):
@@ -489,8 +648,7 @@ def test_a_formula_has_no_degree(formula):
     [fold("bigsum", "k", 2, 2, applied("x", K)), fold("bigsum", "k", 1, 2, applied("x", K + 1))],
 )
 def test_a_sum_that_lacks_an_entry_gives_it_no_coefficient(plane):
-    first = coefficient(plane, "x", ONE, num(2))
-    assert normal(Choice(as_universal(All(())), {}).term(first)) is ZERO
+    assert written_out(coefficient(plane, "x", ONE, num(2))) is ZERO
 
 
 @pytest.mark.parametrize(
@@ -502,6 +660,7 @@ def test_a_sum_that_lacks_an_entry_gives_it_no_coefficient(plane):
         (within(ONE, X, SIZE), "xy", ()),
         (for_each("k", 1, SIZE, compare(applied("x", K), "==", 0)), "xy", (("x", (SIZE,)),)),
         (for_each("k", 1, SIZE, compare(applied("x", K), "==", 0)), "x", (("x", (SIZE, SIZE)),)),
+        (within(ONE / 2, X, num(5) / 2), "x", ()),
     ],
 )
 def test_a_domain_with_the_form_of_a_grid_may_be_none(domain, inputs, shapes):
@@ -528,3 +687,89 @@ def test_three_points_cut_a_line_in_four():
 
 def test_a_parameter_is_not_plainly_whole():
     assert not _is_plain(is_whole(K), goal_of(reaches(function="n*x")))
+
+
+@pytest.mark.parametrize(
+    ("keys", "step", "condition"), [row[1:] for row in ASKED], ids=[row[0] for row in ASKED]
+)
+def test_a_hypothesis_is_a_subgoal(keys, step, condition):
+    goal = goal_of(keys)
+    assert as_universal(goal).always(*terms(condition)) in step.obligations(goal).parts
+
+
+def test_a_network_need_not_be_near_the_target_where_the_domain_is_undefined():
+    goal = goal_of(unreachable(WIDE, function="x", domain="sqrt(x) <= 1"))
+    assert terms("t >= 0")[0] in terms_in(FALL.obligations(goal))
+
+
+def test_the_teeth_of_a_tent_fill_a_closed_interval():
+    goal = goal_of(teeth("1 - abs(2*x - 1)"))
+    inside, domain = terms("0 <= x <= 1")[0], goal.body.subject.domain
+    assert goal.always(inside, domain) in HALVES.obligations(goal).parts
+
+
+def test_the_interval_that_stands_for_every_compact_set_is_closed():
+    interval = OneDepth(1, OPEN).obligation(Not(goal_of(dense("x")))).inner.domain
+    assert normal(interval, {"x": ONE}) is TRUE
+
+
+@pytest.mark.parametrize("keys", [{"function": "n*x"}, {"function": "1", **VECTOR}])
+def test_a_task_with_sizes_or_vectors_stays_under_their_quantifiers(keys):
+    *_, same = Subfamily(OPEN, RELU, (1,)).obligations(goal_of(reaches(**keys))).parts
+    assert isinstance(same, Universal)
+
+
+def test_a_proposition_about_a_function_does_not_stand_alone():
+    said = Holds((), compare(applied("f", 0), "==", 0))
+    assert not stands_alone(said, Universal(said, (), (), ("f",), (), ()))
+
+
+def test_a_condition_that_may_be_undefined_is_not_plain():
+    assert not _is_plain(compare(0 / K, "==", 0), goal_of(reaches(function="n*x")))
+
+
+def written_out(t):
+    return normal(Choice(as_universal(All(())), {}).term(t))
+
+
+@pytest.mark.parametrize(
+    ("plane", "expected"),
+    [
+        (fold("bigsum", "k", 1, 2, K * applied("x", 3 - K)), 2),
+        (fold("bigsum", "k", 1, 2, fold("bigsum", "k", 1, 2, applied("x", K))), 2),
+    ],
+)
+def test_each_term_that_has_an_entry_adds_to_its_coefficient(plane, expected):
+    assert written_out(coefficient(plane, "x", ONE, num(2))) is num(expected)
+
+
+def test_an_index_that_hides_an_input_gives_it_no_coefficient():
+    with pytest.raises(Rejected):
+        coefficient(fold("bigsum", "x", 1, X, X), "x", K, None)
+
+
+@pytest.mark.parametrize(("weight", "index"), [(0, 1), (1, 2)])
+def test_a_plane_does_not_vary_with_an_entry_that_has_no_weight_or_is_not_there(weight, index):
+    goal = goal_of(reaches(function="1", **VECTOR))
+    varies = _varies(weight * applied("x", K), goal, goal.body.task)
+    assert written_out(substitute(varies, {"n": ONE, "k": num(index)})) is FALSE
+
+
+def one_unit(argument):
+    said = Holds((), compare(make("member", (argument,), 0), ">=", 0))
+    return _with_weight_vectors(
+        HoldsForAll(Family(RELU, (1,), nonnegative=True), ("x",), 1, said), ONE
+    )
+
+
+@pytest.mark.parametrize("argument", [X, vector("i", ONE, 1 / X)])
+def test_a_unit_with_a_weight_vector_takes_a_vector_that_is_defined(argument):
+    with pytest.raises(Rejected):
+        one_unit(argument)
+
+
+@pytest.mark.parametrize(("weight", "is_allowed"), [(0, TRUE), (-1, FALSE)])
+def test_a_nonnegative_weight_vector_may_be_0(weight, is_allowed):
+    zeros = function(("i",), ZERO)
+    signs = substitute(one_unit(ZEROS).domain, {"v@": num(weight), "w@": zeros, "u@": zeros})
+    assert written_out(signs) is is_allowed

@@ -85,7 +85,6 @@ def _at_infinity(t: Term, name: str, side: str) -> tuple[Term, Term]:
         each = for_each(t.data[0], fixed[0], fixed[1], premise)
         return all_of([*map(defined, fixed), each]), make(t.op, (value, *fixed), t.data)
     require(len(t.args) == 1 and (t.op == "apply" or t.op in ARITY), "no rule", t.op)
-    require(t.data != name, "a function is no variable")
     is_affine, slope = constant_slope(t.args[0], name)
     bound = fresh("t", t)
     outer = make(t.op, (var(bound),), t.data)

@@ -116,8 +116,7 @@ class Gap:
 
     def check(self, cuts: Sequence[int], units: Sequence[int] = ()) -> None:
         if not cuts:
-            is_fit = self.order in (1, 2) and self.limit
-            require(is_fit, "spectral norms bound no change in this norm")
+            require(self.order in (1, 2), "spectral norms bound no change in this norm")
             require(self.is_met(np.array(self.pair.spectral())), "the spectral norms are too large")
             return
         step, (root, parts) = batch_size(self.pair.circuit), self.divisible(increasing(units))
