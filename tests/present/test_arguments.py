@@ -159,7 +159,7 @@ def test_a_false_theorem_says_what_fails(formula, keys, words):
 def test_the_pieces_of_an_iterate_are_counted_for_all_depths():
     keys = {"kind": "count", "of": "pieces", "domain": "x in [0, 1]", "equals": "2^k"}
     found = theorem(**keys, network="iterate(1 - abs(2*x - 1), k, x)", **{"for": {"k": "1..3"}})
-    assert "Induction on the number of turns" in " ".join(
+    assert "applying it k times gives 2^k pieces" in " ".join(
         handout(found, general=for_all_sizes(found.claim)).split()
     )
 

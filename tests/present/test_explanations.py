@@ -79,16 +79,6 @@ def test_the_weights_are_shown_to_cancel():
     assert "N(-1) + N(1) == 2*N(0) To see that, put in 1 and x for N." in text
 
 
-def test_cells_are_counted_one_line_at_a_time():
-    text = told(kind="count", of="cells", hidden=["x", "y", "x + y - 1"], equals=7)
-    assert "x == 0 1 2 y == 0 2 4 x + y - 1 == 0 3 7" in text
-
-
-def test_the_labellings_that_are_left_out_are_named():
-    text = told(kind="count", of="labellings", family={"width": 0}, domain="a, b in {0, 1}")
-    assert "left out are 0110 and 1001" in text
-
-
 def test_an_induction_has_its_base_hypothesis_and_step():
     text = told("sum(k, k, 1, n) == n*(n + 1)/2", **{"for": {"n": "1.."}})
     places = [text.index(w) for w in ("Use induction", "Base,", "Step,", "The hypothesis is")]

@@ -67,28 +67,9 @@ def test_a_product_takes_a_unit_for_each_choice_of_signs():
     assert "σ1*σ2*σ3*s(h*(σ1*x + σ2*y + σ3*z))/(2*h)^3" in text
 
 
-@pytest.mark.parametrize(
-    ("domain", "is_by_monomials"), [("x, y in {0, 1}", True), ("x in {0, 1, 2}", False)]
-)
-def test_functions_of_bits_are_reached_by_monomials(domain, is_by_monomials):
-    text = told("dense", activation="x^2", domain=domain)
-    assert ("products of k different inputs" in text) == is_by_monomials
-
-
-@pytest.mark.parametrize(("right", "is_continuous"), [("1", True), ("2", False)])
-def test_branches_that_meet_make_a_continuous_activation(right, is_continuous):
-    text = told("dense", activation=f"if(abs(x) < 1, x^2, {right})", domain=UNIT)
-    assert ("measure 0" not in text) == is_continuous
-
-
 def test_a_pit_is_deeper_than_two_errors():
     keys = {"function": "x^2 + y^2", "domain": "x, y in [-1, 1]", "within": "0.4"}
     assert "make up at most 0.8" in told("impossible", family=relus([2, 2, 2]), **keys)
-
-
-def test_zaslavskys_sum_is_multiplied_out():
-    text = told("count", of="pieces", family=relus(3), inputs=2, equals=7)
-    assert "(n^2 + n + 2)/2" in text
 
 
 def test_decimals_have_enough_digits_to_differ():
@@ -101,37 +82,9 @@ def test_steps_miss_a_line_by_half_its_rise():
     assert "changes by 2*L across it" in text and "half of that: 1/2" in text
 
 
-@pytest.mark.parametrize(("widths", "count"), [([1, 3], 5), ([2, 2], 7)])
-def test_the_kinks_after_a_narrow_first_layer_are_counted(widths, count):
-    text = told("count", of="pieces", family=relus(widths), inputs=1, equals=count)
-    assert f"= {count - 1} kinks, and so {count} pieces" in text and "Zaslavsky" not in text
-
-
-def test_the_cuts_of_a_shallow_network_are_named():
-    text = told("count", of="pieces", network="relu(x) + relu(x + y - 1)", equals=4)
-    assert "which is where x == 0 or x + y == 1" in text
-
-
-@pytest.mark.parametrize(
-    ("domain", "count", "words"),
-    [
-        ("x, y in {0, 1} and x + y < 2", 8, "Hence all 2^3 labellings occur."),
-        ("x, y in {0, 1}", 14, "no 3 of them lie on a line"),
-        ("x, y in {0, 1, 2} and x == y", 6, "Add the points one at a time."),
-    ],
-)
-def test_labellings_are_counted_by_the_position_of_the_points(domain, count, words):
-    assert words in told("count", of="labellings", family={"width": 0}, domain=domain, equals=count)
-
-
 def test_a_chain_of_single_units_never_turns():
     text = told("impossible", family=relus([1, 1, 1]), function="abs(x)", domain="x in {-1, 0, 1}")
     assert "both upwards and downwards" in text
-
-
-def test_a_step_is_universal_without_measure_theory():
-    text = told("dense", activation="step", domain=UNIT)
-    assert "finitely many jumps" in text and "measure" not in text
 
 
 def test_the_taylor_terms_of_a_quotient_are_listed():

@@ -146,11 +146,6 @@ def test_a_long_case_tree_is_summarised():
     assert len(explain(found).text().splitlines()) < 50
 
 
-def test_pieces_are_listed_in_order():
-    text = explain(theorem(kind="count", of="pieces", network="relu(x - 1) + relu(-x)")).text()
-    assert text.index("-∞ to 0") < text.index("0 to 1") < text.index("1 to ∞")
-
-
 def test_a_table_s_faults_are_named():
     found = summary(
         kind="tabulates",

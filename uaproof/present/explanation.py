@@ -20,6 +20,7 @@ from uaproof.present.layout import beside_networks, in_a_proof
 from uaproof.present.naming import as_written
 from uaproof.present.parts import Part, example, parts_of
 from uaproof.present.proofs.abbreviations import abbreviated, terms_of
+from uaproof.present.proofs.all_instances import for_every_instance
 from uaproof.present.proofs.counts import layer_by_layer
 from uaproof.present.proofs.laws import reminders
 from uaproof.present.statement import assignment, convention, networks_in, statement_words
@@ -69,7 +70,7 @@ def _blocks(theorem: Theorem) -> list[Block]:
         end = Paragraph("That is the number claimed, whatever the sizes.")
         return [*layer_by_layer(counted.subject), end]
     ops = {op for t in terms_in(parts[0].instance.proposition) for op in t.ops}
-    blocks = _instances(parts)
+    blocks = for_every_instance(theorem.claim, parts) or _instances(parts)
     blocks[:0] = reminders(ops, terms_of(blocks))
     if counted is not None:
         blocks.append(Paragraph("More is proved: ", *clause(counted), "."))

@@ -6,7 +6,7 @@ from contextvars import ContextVar
 from functools import cache
 
 from uaproof.kernel.claims.propositions import Notation
-from uaproof.kernel.core.terms import ONE, Term, make, rewrite, var
+from uaproof.kernel.core.terms import ONE, Term, make, rewrite, substitute, var
 
 _notation: ContextVar[Notation | None] = ContextVar("notation", default=None)
 
@@ -32,6 +32,17 @@ def has_a_name(t: Term) -> bool:
 def syntax_of(t: Term) -> Term | None:
     """The author's own formula, if the whole of one was read as this term."""
     return notation.written.get(t) if (notation := _notation.get()) else None
+
+
+def function_name(body: Term, variable: Term) -> str | None:
+    """The author's name for this function of one variable, if it has one."""
+    notation = _notation.get()
+    for name, (parameters, formula) in notation.definitions.items() if notation else ():
+        if parameters is None or len(parameters) != 1 or not isinstance(formula, Term):
+            continue
+        if substitute(formula, {parameters[0]: variable}) is body:
+            return name
+    return None
 
 
 def defining(body: Term) -> Term:

@@ -40,6 +40,7 @@ from uaproof.present.tidy import tidy
 Values = Mapping[str, Term]
 SHORT = 48
 """Characters up to which a formula is quoted in a sentence."""
+_MOST_PLACES = 12
 
 _SHOULD_BE = {
     NEG: "below ",
@@ -109,6 +110,12 @@ def coordinates(values: Iterable[Term]) -> str:
     shown = [(value_text(v) or show(v)).replace("about ", "≈") for v in values]
     shown = shown if len(shown) <= 12 else [*shown[:8], "…"]
     return shown[0] if len(shown) == 1 else f"({', '.join(shown)})"
+
+
+def places(points: Sequence[Iterable[fmpq]]) -> str:
+    """Such as "(0, 0) and (1, 0)". Of many points, only the first few are given."""
+    shown = [coordinates(map(num, point)) for point in points[:_MOST_PLACES]]
+    return listed(shown) if len(points) <= _MOST_PLACES else ", ".join([*shown, "…"])
 
 
 def in_order(point: Mapping[str, Coordinate], inputs: Sequence[str]) -> dict[str, Coordinate]:

@@ -48,6 +48,10 @@ def plural(count: int, noun: str, several: str = "") -> str:
     return f"{count:,} {noun if count == 1 else several or noun + 's'}"
 
 
+def times(count: int) -> str:
+    return {1: "once", 2: "twice"}.get(count, f"{count:,} times")
+
+
 def hyperplane_name(dimension: int) -> str:
     """What a hyperplane of that space is called."""
     return {1: "threshold", 2: "line", 3: "plane"}.get(dimension, "hyperplane")

@@ -2,6 +2,7 @@
 
 from flint import fmpq
 
+from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.polynomials import factors, summands
 from uaproof.kernel.core.ranges import flipped
 from uaproof.kernel.core.terms import (
@@ -12,7 +13,9 @@ from uaproof.kernel.core.terms import (
     combination,
     make,
     product,
+    substitute,
     subterms,
+    var,
 )
 from uaproof.present.plain import without_definedness
 from uaproof.present.text import natural
@@ -36,6 +39,21 @@ def tidy(root: Term) -> Term:
         else:
             done[t] = make(t.op, args, t.data)
     return done[root]
+
+
+def collected(t: Term) -> Term:
+    """With like terms added up, and over one denominator. Calls and powers are left whole."""
+    names: dict[Term, Term] = {}
+
+    def outline(part: Term) -> Term:
+        if part.op in ("sum", "mul"):
+            return make(part.op, tuple(map(outline, part.args)), part.data)
+        return names.setdefault(part, var(f"~{len(names)}")) if part.args else part
+
+    p = normal(outline(t))
+    below = int(max(c.q for c in p.data)) if p.op == "sum" and len(p.args) > 1 else 1
+    found = tidy(p) if below == 1 else tidy(normal(p * below)) / below
+    return substitute(found, {name.data: part for part, name in names.items()})
 
 
 def _leading_plus(pairs: list[tuple[Term, fmpq]]) -> list[tuple[Term, fmpq]]:

@@ -1,28 +1,19 @@
 """Lists of cells and pieces, and a table against the cells."""
 
-from collections.abc import Collection, Iterable
-from itertools import combinations, pairwise
-from math import factorial
+from collections.abc import Iterable
 
 from flint import fmpq
 
 from uaproof.kernel.claims.propositions import Cells, Count, Pieces, Proposition, Tabulates
 from uaproof.kernel.core.normal import normal
-from uaproof.kernel.core.state import State
 from uaproof.kernel.core.steps import expect, stance
 from uaproof.kernel.core.terms import (
     NIL,
-    ONE,
     POS,
     TRUE,
     Term,
-    combination,
-    compare,
     num,
-    subterms,
-    var,
 )
-from uaproof.kernel.geometry.pieces import Affine, pieces
 from uaproof.kernel.geometry.polyhedra import Polyhedron
 from uaproof.kernel.geometry.rules.census import (
     CellEnumeration,
@@ -35,25 +26,16 @@ from uaproof.present.document import (
     MOST_ROWS,
     Block,
     Grid,
-    Inline,
     Line,
     Paragraph,
     sample_size,
-    series,
 )
-from uaproof.present.networks import written_out
 from uaproof.present.points import at, coordinates
 from uaproof.present.proofs import Findings, Mark, Node, register
-from uaproof.present.text import listed, numeral, plural
-from uaproof.present.tidy import tidy
+from uaproof.present.text import listed, plural
 
 MOST_CELLS = 300
 """Cells up to which it is worth listing the first."""
-FEW_CELLS = 12
-"""Cells up to which a count lists them all."""
-_FEW_UNITS = 6
-"""Units up to which their hyperplanes are named."""
-_SHALLOW = frozenset({"num", "var", "sum", "relu"})
 
 
 def _bits(pattern: Pattern) -> str:
@@ -123,42 +105,11 @@ def findings(node: Node) -> Findings:
     return Findings()
 
 
-def _one_at_a_time(subject: Cells, patterns: Collection[Pattern]) -> Iterable[Block]:
-    """The count as each hyperplane is added: the cells so far are the starts of the patterns."""
-    noun = {1: "point", 2: "line", 3: "plane"}.get(len(subject.inputs), "hyperplane")
-    how = {
-        1: "",
-        2: ": one for each segment or ray into which the earlier lines cut it",
-    }.get(len(subject.inputs), ": one for each part into which the earlier ones cut it")
-    where = " within the domain" * (subject.domain is not TRUE and bool(how))
-    yield Paragraph(
-        f"Start with one cell, and add the {noun}s one at a time. Each splits in two the cells "
-        f"that it passes through{how}{where}."
-    )
-    counts = [len({pattern[:k] for pattern in patterns}) for k in range(len(subject.hidden) + 1)]
-    rows: list[list[Line]] = [
-        [compare(unit, "==", 0), after - before, after]
-        for unit, (before, after) in zip(subject.hidden, pairwise(counts), strict=True)
-    ]
-    yield Grid([noun, "cells it splits", "cells so far"], rows)
-
-
-def _are_orderings(subject: Cells) -> bool:
-    """Whether the hyperplanes are those on which two inputs agree, and all of them."""
-    pairs = combinations(map(var, subject.inputs), 2)
-    ties = {normal(compare(a, "==", b)) for a, b in pairs}
-    own = {normal(compare(unit, "==", 0)) for unit in subject.hidden}
-    return subject.domain is TRUE and len(ties) > 1 and own == ties
-
-
 def _cells(subject: Cells, step: CellEnumeration, table: Tabulates | None) -> Iterable[Block]:
-    if table is None and _are_orderings(subject):
-        count = len(subject.inputs)
-        yield Paragraph(
-            f"These formulas compare each two of the {count} inputs. A cell fixes the sign of "
-            "each, which is to say which of the two is larger. So a cell is one strict ordering "
-            f"of the inputs. Every ordering occurs, and there are {count}! = {factorial(count):,}."
-        )
+    from uaproof.present.proofs.counting.cells import as_orderings, one_at_a_time
+
+    if table is None and (blocks := as_orderings(subject)):
+        yield from blocks
         return
     if table is None and subject.domain is TRUE and cells_of_space(subject) > MOST_CELLS:
         yield Paragraph(
@@ -168,8 +119,8 @@ def _cells(subject: Cells, step: CellEnumeration, table: Tabulates | None) -> It
         return
     (found, complete), patterns = candidates(subject), step.patterns(subject)
     if complete and len(subject.hidden) <= MOST_ROWS and len(patterns) <= MOST_CELLS:
-        yield from _one_at_a_time(subject, patterns)
-        if table is None and len(patterns) > FEW_CELLS:
+        yield from one_at_a_time(subject, patterns)
+        if table is None:
             return
         yield Paragraph(
             "Here they are. A 1 marks the positive side of a formula, and a 0 the other."
@@ -197,58 +148,15 @@ def _cells(subject: Cells, step: CellEnumeration, table: Tabulates | None) -> It
     yield Grid(header, rows, len(patterns))
 
 
-def _affine(rule: Affine, inputs: list[str]) -> Term:
-    return combination(pair for pair in zip([*map(var, inputs), ONE], rule, strict=True) if pair[1])
-
-
-def _ends(cells: list[Polyhedron]) -> tuple[fmpq | None, fmpq | None]:
-    """The ends of a piece of the line."""
-    rays = [ray for cell in cells for ray, _ in cell.rays]
-    rays += [(sign, 0) for cell in cells if cell.lines for sign in (-1, 1)]
-    corners = [fmpq(*ray) for ray in rays if ray[1]]
-    left, right = (any(not ray[1] and ray[0] * side > 0 for ray in rays) for side in (-1, 1))
-    return None if left else min(corners), None if right else max(corners)
-
-
-def _switches(subject: Pieces) -> list[Inline]:
-    """Where the relus switch, if they are few and all in one layer."""
-    outputs = [normal(written_out(output)) for output in subject.outputs]
-    sums = [t.args[0] for t in subterms(*outputs) if t.op == "relu"]
-    is_shallow = all(output.ops <= _SHALLOW for output in outputs)
-    if not is_shallow or not 0 < len(sums) <= _FEW_UNITS or any("relu" in t.ops for t in sums):
-        return []
-    return [", which is where ", *series((tidy(compare(t, "==", 0)) for t in sums), " or ")]
-
-
-def _pieces(subject: Pieces) -> Iterable[Block]:
-    solved = State.of([subject.domain]).solved
-    inputs, found = [name for name in subject.inputs if name not in solved], pieces(subject)
-    yield Paragraph(
-        "Cut the domain wherever a unit switches",
-        *_switches(subject),
-        ". On each part the function is affine. Join neighbours that have the same affine map. "
-        f"That leaves {plural(len(found), 'piece')}.",
-    )
-    found = sorted(found, key=lambda piece: piece[1][0].inside())
-    rows: list[list[Line]] = []
-    for rules, cells in found[: sample_size(len(found))]:
-        if len(inputs) == 1:
-            ends = zip(_ends(cells), ("-∞", "∞"), strict=True)
-            place = " to ".join(far if end is None else numeral(end) for end, far in ends)
-        else:
-            place = coordinates(map(num, inside(cells[0])))
-        rows.append([place, *(_affine(rule, inputs) for rule in rules)])
-    first: Line = var(inputs[0]) if len(inputs) == 1 else "a point in it"
-    yield Grid([first, *["value"] * len(subject.outputs)], rows, len(found))
-
-
 def explain(node: Node) -> Iterable[Block]:
     claim, step = stance(node.goal, Proposition)[1], expect(node.step, CellEnumeration)
     if isinstance(claim, Tabulates):
         yield from _cells(claim.cells, step, claim)
         yield Paragraph(findings(node).reason)
     elif isinstance(subject := expect(claim, Count).subject, Pieces):
-        yield from _pieces(subject)
+        from uaproof.present.proofs.counting.pieces import count_pieces
+
+        yield from count_pieces(subject)
     else:
         yield from _cells(expect(subject, Cells), step, None)
 

@@ -31,7 +31,7 @@ from uaproof.present.document import (
 )
 from uaproof.present.points import value_text
 from uaproof.present.proofs import Findings, Node, register
-from uaproof.present.proofs.density import named_s
+from uaproof.present.proofs.no_polynomial import named_s
 from uaproof.present.text import plural
 from uaproof.present.tidy import tidy
 

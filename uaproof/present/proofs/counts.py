@@ -5,20 +5,17 @@ from collections.abc import Iterable
 from uaproof.kernel.claims import propositions as claims
 from uaproof.kernel.claims.propositions import Count, LeastWidth, Parameters
 from uaproof.kernel.claims.rules.definitions import parameters
-from uaproof.kernel.core.normal import normal
+from uaproof.kernel.core.normal import is_true, normal
 from uaproof.kernel.core.steps import expect, stance
 from uaproof.kernel.core.terms import ONE, Term, make, num
-from uaproof.kernel.geometry.rules.capacity import Zaslavsky
 from uaproof.present.document import Block, Case, Grid, Line, Paragraph, plain
 from uaproof.present.formulas import show
 from uaproof.present.proofs import Findings, Mark, Node, register
 from uaproof.present.proofs.affine import no_hidden_layer
-from uaproof.present.proofs.capacity import in_general_position
 from uaproof.present.text import capital, listed, plural, uncapital
 from uaproof.present.tidy import tidy
 from uaproof.present.wording import bounds
 from uaproof.tactics.claims.counts import Between, Exactly, ParameterCount, Widths
-from uaproof.tactics.claims.families import Member
 
 _NOUNS = {
     claims.Cells: "number of cells",
@@ -79,19 +76,33 @@ def explain(node: Node) -> Iterable[Block]:
         if len(node.children) > len(_widths(step)):
             yield no_hidden_layer(node.children[-1])
     elif isinstance(step, Exactly | Between):
-        asserted, count = stance(node.goal, Count)
-        grounds, number = _grounds(node), _number(step)
-        upper = [n for n in grounds if isinstance(n.goal, Count) and n.goal.low is None]
-        if asserted and count.low is None and count.high and 0 < len(upper) < len(grounds):
-            # An argument may be simpler for the bound that is claimed than for the best one.
-            grounds = [Node(count, n.step) if isinstance(n.step, Zaslavsky) else n for n in upper]
-            number = plain(bounds(count))
-        for child in grounds:
-            general = in_general_position(child.goal) if isinstance(child.step, Member) else []
-            yield from general or child.explain()
-        yield Paragraph(f"So {_conclusion(node, number)}.")
+        yield from _counted(node, step)
     else:
         yield from layer_by_layer(expect(stance(node.goal, Count)[1].subject, Parameters))
+
+
+def _counted(node: Node, step: Exactly | Between) -> Iterable[Block]:
+    from uaproof.present.proofs.counting.greatest import by_bounds
+
+    (asserted, count), grounds = stance(node.goal, Count), _grounds(node)
+    if isinstance(count.subject, claims.MostPieces | claims.MostLabellings):
+        needed = _needed(count, asserted, [expect(child.goal, Count) for child in grounds])
+        yield from by_bounds(needed, grounds)
+        number = plain(bounds(needed)).removeprefix("exactly ")
+    else:
+        yield from (block for child in grounds for block in child.explain())
+        number = _number(step)
+    yield Paragraph(f"So {_conclusion(node, number)}.")
+
+
+def _needed(claim: Count, asserted: bool, proved: list[Count]) -> Count:
+    """The bounds that settle a claim. They may have a simpler argument than the best ones."""
+    low = next((count.low for count in proved if count.low), None)
+    high = next((count.high for count in proved if count.high), None)
+    if asserted:
+        return claim if claim.low or claim.high else Count(claim.subject, low, high)
+    is_too_high = high and claim.low and is_true(high, "<", claim.low)
+    return Count(claim.subject, None, high) if is_too_high else Count(claim.subject, low, None)
 
 
 def layer_by_layer(subject: Parameters) -> list[Block]:

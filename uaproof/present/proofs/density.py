@@ -1,35 +1,32 @@
 """Universality: Leshno's theorem, and finite domains."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from math import comb
+from itertools import combinations_with_replacement
+from math import prod
 
-from uaproof.kernel.analysis.regularity import may_jump
-from uaproof.kernel.claims.finite import finite_points
+from flint import fmpq, fmpq_mat
+
+from uaproof.kernel.claims.finite import Point, finite_points
 from uaproof.kernel.claims.propositions import Dense, Possible
 from uaproof.kernel.core.normal import normal
-from uaproof.kernel.core.state import State
 from uaproof.kernel.core.steps import expect
 from uaproof.kernel.core.terms import (
-    FALSE,
+    LOGICAL,
     ONE,
     Term,
     X,
     apply,
-    call,
     combination,
-    compare,
-    make,
     num,
-    subterms,
-    total,
+    product,
     var,
 )
-from uaproof.kernel.networks.activations import NoPolynomial, breaks
+from uaproof.kernel.networks.activations import breaks
 from uaproof.kernel.networks.rules.density import FullRank, Leshno, unit_at
 from uaproof.present.document import (
+    MOST_ROWS,
     Block,
-    Display,
     Grid,
     Inline,
     Line,
@@ -38,59 +35,135 @@ from uaproof.present.document import (
     sample_size,
     series,
 )
-from uaproof.present.points import coordinates, value_text
+from uaproof.present.points import coordinates
 from uaproof.present.proofs import Findings, Node, register
-from uaproof.present.proofs.aims import Aim
 from uaproof.present.proofs.cancelling import degree_of
-from uaproof.present.proofs.kinks import cases_of
-from uaproof.present.text import plural
-from uaproof.present.tidy import tidy
+from uaproof.present.proofs.no_polynomial import THEOREM, leshno, named_s
+from uaproof.present.rational import factored
+from uaproof.present.text import brief, numeral, plural
+from uaproof.present.tidy import collected, tidy
 from uaproof.tactics.claims.density import Unapproximable
 
-_THEOREM = "the theorem of Leshno, Lin, Pinkus and Schocken (1993)"
 _MOST_COLUMNS = 8
+_FEW_POINTS = 4
+"""Points up to which a determinant is worked out by hand."""
+_MOST_DEGREE = 5
+"""The degree, and the number of inputs, up to which polynomials are listed."""
 
 
 def explain(node: Node) -> Iterable[Block]:
     match node.step:
         case Leshno() as step:
-            yield from _hypotheses(node, step)
+            yield from _on_listed_points(node) or _hypotheses(node, step)
         case FullRank() as step:
             dense = expect(node.goal, Dense)
-            yield from _by_monomials(dense) or _full_rank(dense, step)
+            yield from by_monomials(dense, dense.activation) or _full_rank(dense, step)
         case Unapproximable(target=target):
-            yield Paragraph("No network comes close to the continuous function ", target, ".")
+            yield Paragraph(
+                "Take the continuous function ",
+                target,
+                " as the target. We show that every network misses it by a fixed amount.",
+            )
             yield from node.children[0].children[-1].explain()
 
 
-def _by_monomials(dense: Dense) -> list[Block]:
-    """For bits, and a polynomial activation whose degree is at least their number; or nothing."""
-    degree, count = degree_of(dense.activation), len(dense.inputs)
-    points = finite_points(dense.domain, dense.inputs) or ()
-    if degree is None or degree < count or any(c not in (0, 1) for p in points for c in p):
+def _on_listed_points(node: Node) -> list[Block]:
+    if not isinstance(dense := node.goal, Dense) or dense.every_domain:
         return []
+    points = finite_points(dense.domain, dense.inputs)
+    return by_thresholds(dense.activation, num(len(points))) if points else []
+
+
+def by_thresholds(s: Term, count: Term) -> list[Block]:
+    """That units with one jump and no slope give any values at so many points; or nothing."""
+    found = () if s.ops & LOGICAL or s.free != {"x"} else breaks(s) or ()
+    if len(found) != 1 or any(found[0].slopes) or len(set(found[0].limits)) < 2:
+        return []
+    jump, (before, after) = numeral(found[0].at), found[0].limits
+    divided = "" if after - before == 1 else f", divided by {numeral(after - before)}"
     return [
         Paragraph(
-            "For a point of the domain, multiply together x for each input x that is 1 there, and "
-            "1 − x for each that is 0. That product is 1 at this point and 0 at the others, and "
-            "every function is a weighted sum of such products. Multiplied out, it is a weighted "
-            f"sum of products of k different inputs, with k from 0 to {count}. So it is enough to "
-            "get each of those."
+            *("The domain has ", count, " points. Take any values that are wanted at them. "),
+            "Choose weights w for which the sums w·x differ from point to point, as almost all "
+            "do. List the points by increasing sum.",
         ),
         Paragraph(
-            "Sums and multiples of networks are networks. So on finitely many points they form a "
-            "vector space of finite dimension, which holds its limits too. The derivative of a "
-            "network in one of its weights is a limit of difference quotients, so it is in that "
-            "space."
+            f"The activation jumps from {numeral(before)} to {numeral(after)} at {jump}. For each "
+            "two neighbours in the list, take a unit with the weights w, and a bias that puts its "
+            f"jump strictly between them. It is {numeral(before)} up to the first of the two, and "
+            f"{numeral(after)} from the second on. As its outgoing weight take the second point's "
+            f"wanted value less the first's{divided}."
         ),
         Paragraph(
-            "Write s(x) = ",
-            dense.activation,
-            ". Differentiate the unit s(w·x + b) once in the weight of each of the k inputs, and "
-            "put w = 0. That leaves s^(k)(b) times the product of those inputs. As s has degree "
-            f"{degree} and k <= {count}, some b makes s^(k)(b) other than 0. Divide by it.",
+            "From each point to the next just that one unit changes, so the output changes by the "
+            "right amount. Choose the output's bias to make it right at the first point. Then it "
+            "is exactly right at all of them, with ",
+            *(collected(count - 1), " units."),
         ),
     ]
+
+
+def by_monomials(dense: Dense, activation: Term) -> list[Block]:
+    """For a polynomial activation that interpolates on the points; or nothing.
+
+    `activation` is how it is written, which may have a name for its degree.
+    """
+    degree, points = degree_of(dense.activation), finite_points(dense.domain, dense.inputs) or ()
+    if degree is None or not points:
+        return []
+    start: list[Block]
+    if degree >= len(dense.inputs) and all(c in (0, 1) for point in points for c in point):
+        start = [
+            Paragraph(
+                "For a point of the domain, multiply together each input that is 1 there, and 1 "
+                "minus each input that is 0 there. That polynomial is 1 at this point and 0 at the "
+                "others. Its degree is the number of inputs, which is at most the activation's."
+            )
+        ]
+    elif _FEW_POINTS < len(points) <= MOST_ROWS and degree <= _MOST_DEGREE >= len(dense.inputs):
+        rows: list[list[Line]] = [
+            [coordinates(map(num, point)), factored(polynomial)]
+            for point, polynomial in zip(points, _indicators(dense, points, degree), strict=True)
+        ]
+        lead = (
+            f"Each point of the domain has a polynomial of degree at most {degree} that is 1 "
+            "there, and 0 at the other points."
+        )
+        start = [Paragraph(lead), Grid(["point", "polynomial"], rows)]
+    else:
+        return []
+    return [
+        *start,
+        Paragraph(
+            "Every function on the domain is a weighted sum of these polynomials. Sums and "
+            "multiples of networks are networks. So it is enough to get each product of k inputs, "
+            "equal or not, for k up to the degree of the activation ",
+            *(named_s(0, X), " = ", activation, "."),
+        ),
+        Paragraph(
+            "On finitely many points the networks form a vector space of finite dimension, and "
+            "such a space is closed under limits. The derivative of a network in one of its "
+            "weights is a limit of difference quotients, so it is a network too."
+        ),
+        Paragraph(
+            "Differentiate the unit s(w·x + b) in the weight of each of the k inputs in turn, and "
+            "put w = 0. That leaves their product, times the k-th derivative of s at b. As k is at "
+            "most the degree of s, some b makes that factor other than 0. Divide by it, to get the "
+            "product itself."
+        ),
+    ]
+
+
+def _indicators(dense: Dense, points: Sequence[Point], degree: int) -> list[Term]:
+    """For each point, a polynomial that is 1 there and 0 at the others. The networks have one."""
+    indices = range(len(dense.inputs))
+    products = [e for k in range(degree + 1) for e in combinations_with_replacement(indices, k)]
+    values = [[prod((p[i] for i in e), start=fmpq(1)) for e in products] for p in points]
+    reduced = fmpq_mat(values).rref()[0].tolist()
+    pivots = [next(j for j, entry in enumerate(row) if entry) for row in reduced]
+    inverse = fmpq_mat([[row[j] for j in pivots] for row in values]).inv().transpose().tolist()
+    monomials = [product((var(dense.inputs[i]), 1) for i in products[j]) for j in pivots]
+    return [normal(combination(zip(monomials, row, strict=True))) for row in inverse]
 
 
 def _full_rank(dense: Dense, step: FullRank) -> Iterable[Block]:
@@ -102,17 +175,20 @@ def _full_rank(dense: Dense, step: FullRank) -> Iterable[Block]:
         f"A function on {plural(len(points), 'point')} is a vector of that length. A network is a "
         "weighted sum of its units and the constant 1. Take these:"
     )
-    rows: list[list[Line]] = [[1, *[1] * len(points)]]
-    for unit in step.units[: sample_size(len(points)) - 1]:
-        inner = tidy(normal(combination(zip(sources, unit, strict=True))))
-        values = (unit_at(dense.activation, unit, point) for point in points)
-        rows.append([apply(dense.activation, inner), *values])
+    values = [[fmpq(1)] * len(points)]
+    values += [[unit_at(dense.activation, unit, point) for point in points] for unit in step.units]
+    sums = (tidy(normal(combination(zip(sources, unit, strict=True)))) for unit in step.units)
+    names = [ONE, *(apply(dense.activation, t) for t in sums)]
+    rows: list[list[Line]] = [[name, *row] for name, row in zip(names, values, strict=True)]
     header = ["unit", *(f"at {coordinates(map(num, point))}" for point in points)]
     columns = 1 + len(points) * (len(points) <= _MOST_COLUMNS)
-    yield Grid(header[:columns], [row[:columns] for row in rows], len(points))
+    shown = rows[: sample_size(len(points))]
+    yield Grid(header[:columns], [row[:columns] for row in shown], len(points))
+    is_square = len(values) == len(points) <= _MOST_COLUMNS
+    why = f"has the determinant {brief(fmpq_mat(values).det())}" if is_square else "is invertible"
     yield Paragraph(
-        "Their values at the points form a square matrix, and elimination shows that it has full "
-        "rank. So every function on the points is a weighted sum of them, and is a network."
+        f"The matrix of their values at the points {why}. So its rows are a basis: every function "
+        "on the points is a weighted sum of them, and so is exactly a network."
     )
 
 
@@ -122,7 +198,7 @@ def findings(node: Node) -> Findings:
             end = "it is universal" if isinstance(node.goal, Dense) else "such networks exist"
             return Findings(
                 "The activation is locally bounded and is no polynomial almost everywhere, so "
-                f"{end} by {_THEOREM}."
+                f"{end} by {THEOREM}."
             )
         case FullRank(units=units):
             count = len(units) + 1
@@ -147,40 +223,6 @@ def _hypotheses(node: Node, step: Leshno) -> Iterator[Block]:
         yield Paragraph("The theorem needs no output bias: a unit with no weights is a constant.")
     if len(possible.family.widths) > 1:
         yield Paragraph("Each earlier layer passes the inputs on, as closely as is needed.")
-
-
-def _is_continuous(s: Term) -> bool:
-    """Whether the formula shows that, once its branches are compared where they meet."""
-    jumps = normal(may_jump(s))
-    if jumps is FALSE:
-        return True
-    kinks = total(t for t in subterms(jumps) if t.op == "relu")
-    cases = cases_of(Aim((), jumps), kinks)
-    return bool(cases) and all(case.aim.known.assume(jumps).absurd for case in cases)
-
-
-def leshno(s: Term, reason: NoPolynomial) -> Iterator[Block]:
-    """The theorem, and that the activation meets its hypotheses."""
-    is_continuous = _is_continuous(s)
-    hypotheses, tame, apart = "is continuous and is not a polynomial", "is continuous", ""
-    if is_continuous and normal(may_jump(s)) is not FALSE:
-        tame += ", since its branches have the same value wherever they meet"
-    elif not is_continuous and breaks(s) is not None:
-        tame, apart = "is affine between finitely many jumps or kinks", " apart from its jumps"
-        hypotheses = f"is continuous but for finitely many jumps, and is not a polynomial{apart}"
-    elif not is_continuous:
-        tame = "is locally bounded, and continuous outside a countable closed set"
-        apart = " almost everywhere"
-        hypotheses = (
-            "is locally bounded, is continuous outside a closed set of measure 0, and is not "
-            "almost everywhere equal to a polynomial"
-        )
-    yield Paragraph(
-        f"We use {_THEOREM}. If an activation s {hypotheses}, then networks with one hidden layer "
-        "come as close as we like to any continuous function on a compact set."
-    )
-    yield Paragraph("Here s(x) = ", s, f", which {tame}. Suppose that it were a polynomial{apart}.")
-    yield from _no_polynomial(s, reason)
 
 
 def _application(goal: Possible, step: Leshno) -> list[Inline]:
@@ -215,52 +257,6 @@ def _application(goal: Possible, step: Leshno) -> list[Inline]:
         ", which is continuous on the domain's closure. So the theorem gives a network that is "
         "close enough.",
     ]
-
-
-def _no_polynomial(s: Term, reason: NoPolynomial) -> Iterator[Block]:
-    far = compare(X, ">=" if reason.side > 0 else "<=", reason.side * reason.reach)
-    if reason.rate is not None:
-        least = call("exp", tidy(reason.rate)) / reason.reach
-        yield Paragraph(
-            "But for ", far, " its size is at least ", least, ", which outgrows every polynomial."
-        )
-        return
-    k = reason.order(s)[0]
-    parts = [
-        (num(reason.start + j * reason.spacing), (-1) ** (k + 1 - j) * comb(k + 1, j))
-        for j in reversed(range(k + 2))
-    ]
-    bound: list[Inline] = ["grows no faster than ", X**k] if k else ["is bounded"]
-    kind = ("be constant", "be affine")[k] if k < 2 else f"have degree at most {k}"
-    there = tidy(State.of([far]).normal(s))
-    if degree_of(there) is not None:
-        bound = ["equals ", there]
-    elif normal(there) is not normal(s):
-        bound = ["equals ", there, ", which ", *bound]
-    start: list[Inline] = ["For ", far, " it ", *bound, f", so the polynomial would {kind}."]
-    if k == 0:
-        yield Paragraph(
-            *start, " But ", *_two_values(s, parts[1][0], parts[0][0]), " So s is no polynomial."
-        )
-        return
-    yield Paragraph(*start, " That would make")
-    yield Display(compare(combination((named_s(0, p), c) for p, c in parts), "==", 0))
-    value = value_text(normal(combination((apply(s, p), c) for p, c in parts)))
-    smooth = "" if _is_continuous(s) else "s is continuous at these points, and "
-    yield Paragraph(f"But {smooth}the left side is {value or 'not 0'}. So s is no polynomial.")
-
-
-def _two_values(s: Term, one: Term, other: Term) -> list[Inline]:
-    """That the activation differs between two points of continuity."""
-    a, b = normal(apply(s, one)), normal(apply(s, other))
-    first, second = value_text(a, b) or tidy(a), value_text(b, a) or tidy(b)
-    end = "." if _is_continuous(s) else ", and s is continuous at both points."
-    return [named_s(0, one), " is ", first, " and ", named_s(0, other), " is ", second, end]
-
-
-def named_s(order: int, at: Term) -> Term:
-    """A derivative of the activation, by the name s."""
-    return make("smooth", (at,), ("s", order))
 
 
 register(Leshno, FullRank, Unapproximable, explain=explain, findings=findings)

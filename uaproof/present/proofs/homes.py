@@ -98,7 +98,7 @@ HOMES = {
     "Rows": "rows",
     "Sawtooth": "general.pieces",
     "Separation": "general.laws",
-    "Simulate": "families",
+    "Simulate": "simulation",
     "SineSign": "calculus",
     "Specialise": "universal",
     "Split": "split",

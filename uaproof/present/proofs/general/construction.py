@@ -5,29 +5,17 @@ from collections.abc import Iterator
 from uaproof.kernel.claims.layered import Layering
 from uaproof.kernel.claims.propositions import Possible
 from uaproof.kernel.claims.universal import Universal, as_universal
-from uaproof.kernel.core.logic import at
-from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.steps import expect
-from uaproof.kernel.core.terms import (
-    BINDERS,
-    LOGICAL,
-    ONE,
-    ZERO,
-    Term,
-    X,
-    call,
-    compare,
-    rewrite,
-    var,
-)
-from uaproof.kernel.networks.rules.general import new_variable
+from uaproof.kernel.core.terms import BINDERS, ONE, ZERO, Term, X, call, compare, rewrite, var
 from uaproof.kernel.networks.rules.general.construction import Layered, Tournament
-from uaproof.present.document import Block, series
+from uaproof.kernel.networks.rules.general.regions import OffHyperplanes
+from uaproof.present.document import Block, Paragraph, series
 from uaproof.present.proofs import Node
 from uaproof.present.proofs.drawn_regions import why_it_draws
 from uaproof.present.proofs.facts import readable
-from uaproof.present.proofs.general.theorem import claims, register_theorem
-from uaproof.present.tidy import tidy
+from uaproof.present.proofs.general.gates import as_gates
+from uaproof.present.proofs.general.theorem import claims, hypotheses, register_theorem
+from uaproof.present.tidy import collected
 from uaproof.present.wording import Words, formulas
 
 
@@ -41,9 +29,12 @@ def _layered(step: Layered, claim: Universal) -> Iterator[Words]:
     for output in step.outputs:
         layering.reads(output)
     if layering.iterates:
-        yield _as_turns(layering, new_variable("t", claim))
+        yield _as_turns(layering)
         carried = "Further units carry the rest of the formula from each layer to the next"
     else:
+        if _is_the_target(step, claim) and len(layering.widths) == 1:
+            units = [words for output in step.outputs for words in _units(output, possible)]
+            yield from [["Its hidden layer consists of ", *series(units), "."]] * bool(units)
         yield _as_layers(layering.widths)
         carried = "Any further layers pass the output on"
     if step.wire:
@@ -54,14 +45,30 @@ def _is_the_target(step: Layered, claim: Universal) -> bool:
     return step.outputs == expect(claim.body, Possible).task.formulas
 
 
-def _as_turns(layering: Layering, t: Term) -> Words:
+def _units(t: Term, possible: Possible) -> list[Words]:
+    """The units in a formula, each with the range of its index, if the activation is one call."""
+    activation = possible.family.activation
+    if activation.args != (X,) or t.free.isdisjoint(possible.task.inputs):
+        return []
+    if (t.op, t.data) == (activation.op, activation.data):
+        return [[t]]
+    inner = [words for part in t.args for words in _units(part, possible)]
+    if t.op != "bigsum" or not inner:
+        return inner
+    return [[*series(inner), " for ", var(t.data[0]), " from ", t.args[1], " to ", t.args[2]]]
+
+
+def _as_turns(layering: Layering) -> Words:
     """Why iterates are layers."""
-    maps = dict.fromkeys(at(node.term, t) for node in layering.iterates)
+    from uaproof.present.proofs.counting.iterates import iterated_map
+
+    maps = dict.fromkeys(iterated_map(node.term)[1] for node in layering.iterates)
     return [
-        "One hidden layer computes ",
-        *series([t, " ↦ ", body] for body in maps),
-        ". The result is affine in that layer's units, so the units of the next layer can take it "
-        "as their input. Thus each turn of an iterate takes one layer.",
+        "One hidden layer can compute the map ",
+        *series(maps),
+        ", which is a weighted sum of units. The units of the next layer can take that sum as "
+        "their input, since it is affine in this layer's values. So each time that the map is "
+        "applied takes one layer.",
     ]
 
 
@@ -78,12 +85,7 @@ def _as_layers(widths: list[Term]) -> Words:
     if any(count.ops & BINDERS for count in counts):
         return words
     lead = " The number of units is " if len(widths) == 1 else " The layers have the widths "
-    return [*words, lead, *series(map(_collected, counts)), "."]
-
-
-def _collected(t: Term) -> Term:
-    """With like terms added up, unless it has a sum of any length or the like."""
-    return tidy(normal(t)) if t.ops.isdisjoint(LOGICAL) else readable(t)
+    return [*words, lead, *series(collected(readable(count)) for count in counts), "."]
 
 
 def _counted(t: Term) -> Term:
@@ -102,7 +104,15 @@ def _that_it_matches(node: Node) -> list[Block]:
     is_drawing = task.classifies and task.within is ZERO and not task.edges
     if is_concrete and is_drawing and (blocks := why_it_draws(task, step.outputs[0])):
         return blocks
-    return claims(node)
+    is_off_edges = any(isinstance(part.step, OffHyperplanes) for part in hypotheses(node))
+    gates = as_gates(step.outputs[0], frozenset(task.inputs)) if is_off_edges else []
+    if not gates or step.outputs[1:]:
+        return claims(node)
+    start = Paragraph(
+        "Leave out the points at which a unit of the first layer sees exactly 0. They lie on "
+        "finitely many hyperplanes, which have no interior, so they count as edges."
+    )
+    return [start, *gates, Paragraph("So apart from edges, it is positive just in the region.")]
 
 
 def _tournament(step: Tournament, claim: Universal) -> Iterator[Words]:

@@ -16,7 +16,9 @@ from uaproof.kernel.networks.rules.general.containment import (
     Subfamily,
 )
 from uaproof.kernel.networks.rules.restriction import FewerInputs
-from uaproof.present.document import Block, Case, Paragraph, plain
+from uaproof.present.document import Block, Grid, Paragraph, plain, series
+from uaproof.present.formulas import show
+from uaproof.present.networks import outputs
 from uaproof.present.proofs import Findings, Node, register
 from uaproof.present.proofs.general.theorem import hypotheses, register_theorem
 from uaproof.present.text import numeral
@@ -31,13 +33,18 @@ def _on_a_line(step: OnALine, claim: Universal) -> Iterator[Words]:
         most = most_pieces(other.layers, expect(kink_count(other.activation), int))
         kinks = ["at most ", tidy(most), " pieces"]
     yield [
-        "In one input such a network is continuous and piecewise affine, with ",
+        "In one input, the given network is continuous and piecewise affine, with ",
         *kinks,
-        ", and one layer of ReLUs gives any such function.",
+        ", because its activation is, and sums and compositions keep that.",
     ]
     yield [
-        "Two ReLUs give its first piece, since x = relu(x) − relu(−x). Where the slope then "
-        "changes by c, at a kink a, add the unit c·relu(x − a)."
+        "Let s·x + t be its formula on its leftmost piece. Two relus and the bias give that, as "
+        "s·relu(x) − s·relu(−x) + t."
+    ]
+    yield [
+        "Wherever its slope changes, by c at a point a, add the unit c·relu(x − a). That changes "
+        "nothing to the left of a, and adds c to the slope to the right. So this one hidden layer "
+        "agrees with the given network on each piece in turn."
     ]
 
 
@@ -56,9 +63,17 @@ def _both_halves(node: Node) -> list[Block]:
     """Why one family has the other's networks, and the claim about the other."""
     containment, claim = hypotheses(node)
     asserted = stance(as_universal(node.goal).body, Possible)[0]
-    first = "Why it has them:" if asserted else "Why they are equal:"
-    second = "Why one does it:" if asserted else "Why none does it:"
-    return [Case(first, containment.explain()), Case(second, claim.explain())]
+    family = expect(as_universal(containment.goal).body, Contains).other
+    if asserted:
+        link = Paragraph("That network can be rewritten as one of the kind that is claimed.")
+        return [*claim.explain(), link, *containment.explain()]
+    link = Paragraph("So it is enough to show that none of those does it.")
+    return [
+        Paragraph("Take any ", *network(family), "."),
+        *containment.explain(),
+        link,
+        *claim.explain(),
+    ]
 
 
 def _free_units(step: FreeUnits, claim: Universal) -> Iterator[Words]:
@@ -92,10 +107,22 @@ def depth_findings(node: Node) -> Findings:
 
 def explain_generators(node: Node) -> Iterable[Block]:
     yield Paragraph(
-        "The family is closed under sums and positive multiples. So it has the other's networks "
-        "just if it has each of the functions that they combine."
+        "Sums and positive multiples of networks of the second kind are again of that kind. So "
+        "they include all those of the first kind just if they include each function that those "
+        "combine."
     )
-    yield from node.children[0].explain()
+    proofs = node.children[0].children
+    nets = [proof.findings().network for proof in proofs]
+    if isinstance(node.goal, Not) or not all(nets):
+        yield from node.children[0].explain()
+        return
+    targets = [expect(proof.goal, Possible).task.formulas[0] for proof in proofs]
+    formulas = [outputs(net)[0] for net in nets if net]
+    if all(show(a) == show(b) for a, b in zip(targets, formulas, strict=True)):
+        yield Paragraph("Those are ", *series(targets), ". Each is itself of the second kind.")
+        return
+    yield Paragraph("Here is a network of the second kind for each.")
+    yield Grid(["function", "network"], list(zip(targets, formulas, strict=True)))
 
 
 def generator_findings(node: Node) -> Findings:
@@ -107,7 +134,7 @@ def generator_findings(node: Node) -> Findings:
 
 
 register_theorem(OnALine, _on_a_line)
-register_theorem(Subfamily, _subfamily, then=_both_halves)
+register_theorem(Subfamily, _subfamily, then=_both_halves, is_reason_told=False)
 register_theorem(FreeUnits, _free_units)
 register_theorem(FewerInputs, _fewer_inputs)
 register(OneDepth, explain=explain_depth, findings=depth_findings)

@@ -10,8 +10,9 @@ from uaproof.kernel.core.terms import ONE, Term, call
 from uaproof.kernel.networks.rules.general.density import Universality, grid_size
 from uaproof.present.document import Block, Paragraph
 from uaproof.present.proofs import Node
-from uaproof.present.proofs.density import leshno
+from uaproof.present.proofs.density import by_thresholds
 from uaproof.present.proofs.general.theorem import register_theorem
+from uaproof.present.proofs.no_polynomial import THEOREM, leshno
 from uaproof.present.wording import Words
 
 
@@ -27,29 +28,35 @@ def _reason(step: Universality, claim: Universal) -> Iterator[Words]:
 
 def _property(step: Universality) -> str:
     """What the activation has, and no polynomial but a constant."""
-    if step.period is not None:
-        return "is periodic"
-    if step.bound is not None:
-        return "is bounded on a half-line"
-    return "is bounded or has a finite limit at infinity"
+    return "is bounded on a half-line" if step.period is None else "is periodic"
 
 
 def _proof(node: Node) -> Iterator[Block]:
     step, claim = expect(node.step, Universality), as_universal(node.goal)
-    body = claim.body
+    body, points = claim.body, grid_size(claim)
     activation = body.activation if isinstance(body, Dense) else _family(claim).activation
-    yield from leshno(activation, step.reason) if step.reason else _by_properties(step)
+    is_plain = isinstance(body, Dense) or _is_one_plain_layer(_family(claim))
+    if points and is_plain and (blocks := by_thresholds(activation, points)):
+        yield from (*blocks, *_every_labelling(claim, points))
+        return
+    yield from leshno(activation, step.reason) if step.reason else _by_properties(step, claim)
     if isinstance(body, Dense):
         compact = "The domain is closed and bounded, so it is compact. " * (not body.every_domain)
         yield Paragraph(f"{compact}So the theorem applies.")
-    elif points := grid_size(claim):
+    elif points:
         yield from _on_a_grid(claim, points)
     else:
         yield Paragraph(
             "The domain is closed and bounded, and the target is continuous on it. So the theorem "
             "gives a network with one hidden layer that is as close to it as is asked."
         )
+        if not _family(claim).has_output_bias:
+            yield Paragraph("It needs no output bias, as a unit with the weights 0 is a constant.")
         yield from _in_depth(_family(claim))
+
+
+def _is_one_plain_layer(family: Family) -> bool:
+    return len(family.layers.widths) == 1 and family.layers.depth is ONE and family.has_output_bias
 
 
 def _family(claim: Universal) -> Family:
@@ -58,18 +65,28 @@ def _family(claim: Universal) -> Family:
     return expect(claim.body, Possible).family
 
 
-def _by_properties(step: Universality) -> Iterator[Block]:
+def _by_properties(step: Universality, claim: Universal) -> Iterator[Block]:
     yield Paragraph(
-        "We use the theorem of Leshno, Lin, Pinkus and Schocken (1993). If an activation is "
-        "continuous and is not a polynomial, then networks with one hidden layer come as close as "
-        "we like to any continuous function on a compact set."
+        f"We use {THEOREM}. If an activation is continuous and is not a polynomial, then networks "
+        "with one hidden layer come as close as we like to any continuous function on a compact "
+        "set."
     )
+    has_limit = any(test.op == "cmp" and test.args[0].op == "limit" for test in claim.given)
+    since = ", as it has a finite limit there" * (has_limit and not step.bound and not step.period)
     yield Paragraph(
-        f"By the hypotheses, the activation is continuous and {_property(step)}. A polynomial "
-        "with that property is a constant, since any other grows without bound in both "
-        "directions. But the hypotheses also say that the activation takes different values. So "
-        "it is no polynomial."
+        f"By the hypotheses, the activation is continuous. It {_property(step)}{since}. A "
+        "polynomial with that property is a constant, since any other grows without bound in both "
+        "directions. But by the hypotheses the activation is not constant. So it is not a "
+        "polynomial."
     )
+
+
+def _every_labelling(claim: Universal, points: Term) -> Iterator[Block]:
+    if isinstance(claim.body, Count):
+        yield Paragraph(
+            "In particular, each point can be given the output 1 or -1 at will. So all ",
+            *(call("pow", 2, points), " labellings occur."),
+        )
 
 
 def _on_a_grid(claim: Universal, points: Term) -> Iterator[Block]:
@@ -86,12 +103,7 @@ def _on_a_grid(claim: Universal, points: Term) -> Iterator[Block]:
     yield Paragraph(
         "Choose a basis of ", *basis, ". Their weighted sums are networks, and give every function."
     )
-    if isinstance(claim.body, Count):
-        yield Paragraph(
-            "In particular, each point can be given the output 1 or -1 at will. So all ",
-            call("pow", 2, points),
-            " labellings occur.",
-        )
+    yield from _every_labelling(claim, points)
     yield from _in_depth(_family(claim))
 
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 
-from uaproof.kernel.claims.propositions import Possible
-from uaproof.kernel.claims.universal import Universal
-from uaproof.kernel.core.steps import denied
+from uaproof.kernel.claims.propositions import HoldsForAll, Possible
+from uaproof.kernel.claims.universal import Universal, as_universal
+from uaproof.kernel.core.steps import denied, expect
 from uaproof.kernel.networks.rules.general.laws import Regularity, Separation
-from uaproof.present.proofs.general.theorem import headed_claims, register_theorem
+from uaproof.present.document import Block, Paragraph
+from uaproof.present.proofs import Node
+from uaproof.present.proofs.general.theorem import claims, headed_claims, register_theorem
 from uaproof.present.wording import Words
 
 _INHERITED_SINCE = {
@@ -18,7 +20,6 @@ _INHERITED_SINCE = {
 def _regularity(step: Regularity, claim: Universal) -> Iterator[Words]:
     why = _INHERITED_SINCE.get(step.inherited, "sums and compositions keep that")
     yield [f"The activation is {step.inherited}. So is each network, since {why}."]
-    yield [f"The statement holds of every function that is {step.inherited}."]
 
 
 def _separation(step: Separation, claim: Universal) -> Iterator[Words]:
@@ -27,5 +28,16 @@ def _separation(step: Separation, claim: Universal) -> Iterator[Words]:
     yield [lead, step.law, ", and no function near the target does."]
 
 
-register_theorem(Regularity, _regularity)
+def _inheritance(node: Node) -> list[Block]:
+    from uaproof.present.proofs.inherited import by_inheritance
+
+    claim = as_universal(node.goal)
+    if blocks := by_inheritance(expect(claim.body, HoldsForAll)):
+        return blocks
+    step = expect(node.step, Regularity)
+    rest = f" We show that the statement holds of every function that is {step.inherited}."
+    return [Paragraph(*next(_regularity(step, claim)), rest), *claims(node)]
+
+
+register_theorem(Regularity, _regularity, then=_inheritance, is_reason_told=False)
 register_theorem(Separation, _separation, then=headed_claims)

@@ -15,7 +15,7 @@ from uaproof.kernel.networks.rules.general.polynomials import (
 )
 from uaproof.present.proofs.facts import readable
 from uaproof.present.proofs.general.theorem import register_theorem
-from uaproof.present.tidy import tidy
+from uaproof.present.tidy import collected, tidy
 from uaproof.present.wording import Words
 
 
@@ -24,23 +24,30 @@ def _polynomial_activation(step: PolynomialActivation, claim: Universal) -> Iter
     start: Words = ["The activation is a polynomial of degree at most ", degree]
     if isinstance(denial, Dense):
         yield [*start, ". So is each unit, and so is each network, however wide."]
-        yield from _by_differences(degree)
+        yield from _by_differences(degree, claim)
         return
     possible = expect(denial, Possible)
     yield [*start, *_degree_of_networks(possible.family, degree)]
     yield [
         *_on_a_segment(claim, step.low, step.high),
-        ", of degree ",
-        tidy(step.power),
-        ", which is higher. So the error is a polynomial with the target's leading term.",
+        *(". Its degree ", tidy(step.power), " is higher. So the target less any network is a "),
+        "polynomial with the same degree and leading coefficient as the target.",
     ]
     gap = 2 * call("abs", step.leading) * call("pow", (step.high - step.low) / 4, step.power)
     end: Words = [", a positive amount that does not depend on the network."]
     if possible.task.within != "any":
         end = [", which is more than the tolerance ", possible.task.tolerance, "."]
     yield [
-        "Chebyshev's theorem says that a polynomial of degree p with the leading coefficient a "
-        "reaches the size 2·|a|·(L/4)^p on any interval of length L. So the error reaches ",
+        "By Chebyshev's theorem, a polynomial of degree p whose leading coefficient has the size A "
+        "reaches the size 2·A·(L/4)^p somewhere on any interval of length L. Here p = ",
+        *(
+            tidy(step.power),
+            ", A = ",
+            readable(call("abs", step.leading))
+            if step.leading.free
+            else normal(call("abs", step.leading)),
+        ),
+        *(" and L = ", collected(step.high - step.low), ". So the error reaches "),
         readable(gap) if gap.free else tidy(normal(gap)),
         *end,
     ]
@@ -65,23 +72,40 @@ def _on_a_segment(claim: Universal, low: Term, high: Term) -> Words:
     """The start of a sentence that says what the target is where all inputs are equal."""
     task = denied(claim.body, Possible).task
     if len(task.inputs) == 1 and task.inputs[0] not in dict(claim.shapes):
-        return ["From ", low, " to ", high, " the target is ", one_function(task)]
+        return [
+            "Look at the interval from ",
+            low,
+            " to ",
+            high,
+            ". The target is ",
+            one_function(task),
+        ]
     t = new_variable("t", claim)
     target = readable(on_diagonal(one_function(task), claim, t))
     return ["Let all inputs equal ", t, ", from ", low, " to ", high, ". The target is ", target]
 
 
-def _by_differences(degree: Term) -> Iterator[Words]:
+def _by_differences(degree: Term, claim: Universal) -> Iterator[Words]:
+    m, t = new_variable("m", claim), new_variable("t", claim)
     yield [
-        "Let m be a whole number above ",
-        degree,
-        ". Take m + 1 evenly spaced points on a segment of the domain, at the positions t = 0, 1, "
-        "…, m, and a continuous target that is t^m there.",
+        *("Let ", m, " = ", collected(degree + 1), ". Take evenly spaced points on a "),
+        *("segment in the domain, and number them ", t, " = 0, 1, …, ", m, ". As the target take "),
+        *(
+            "a continuous function that has the value ",
+            call("pow", t, m),
+            " at point number ",
+            t,
+            ".",
+        ),
     ]
     yield [
-        "Take the differences of neighbouring values, m times over. Each time lowers the degree in "
-        "t by 1, so a network ends as 0, while the target ends as m!. Each time at most doubles "
-        "the largest error. So at one of the points, every network is off by m!/2^m or more."
+        *("Take the differences of neighbouring values, ", m, " times over. Each time lowers the "),
+        *("degree in ", t, " by 1. So a network ends as 0, while the target ends as ", m, "!."),
+    ]
+    yield [
+        "A difference of two errors is at most twice the larger in size. So at one of the points, "
+        "every network is off by at least ",
+        *(m, "!/", call("pow", 2, m), ", and none comes closer to this target."),
     ]
 
 
@@ -93,14 +117,18 @@ def _no_polynomial_target(step: NoPolynomialTarget, claim: Universal) -> Iterato
     yield [f"On a line each network is {shape}, but the target ", *fault, "."]
     possible = denied(claim.body, Possible)
     if possible.family.layers.widths:
-        yield [f"The activation is {shape}, and sums and compositions keep that."]
+        yield [
+            f"The activation is {shape}. So is each network on a line, as sums and compositions "
+            "keep that."
+        ]
     else:
         yield ["With no hidden layer a network is affine, so it has a derivative everywhere."]
     if possible.task.within == "any":
         bounded = "Their number and degree are" if step.spline else "The degree is"
         yield [f"{bounded} bounded, so a limit of networks is a polynomial on some interval too."]
     yield [*_on_a_segment(claim, step.low, step.high), ", which ", *fault, "."]
+    yield ["So no network matches it."]
 
 
 register_theorem(PolynomialActivation, _polynomial_activation)
-register_theorem(NoPolynomialTarget, _no_polynomial_target)
+register_theorem(NoPolynomialTarget, _no_polynomial_target, is_reason_told=False)

@@ -28,18 +28,22 @@ def _is_side_condition(part: Node) -> bool:
     return isinstance(getattr(part.goal, "inner", part.goal), Exists)
 
 
+def about_networks(node: Node) -> list[Node]:
+    """The proofs of the hypotheses that are claims about networks."""
+    return [part for part in hypotheses(node) if not _is_side_condition(part)]
+
+
 def headed_claims(node: Node) -> list[Block]:
     """Each claim about networks among the hypotheses, with its proof under it."""
     return [
         Case(sentence(clause(expect(part.goal, Proposition))), part.explain())
-        for part in hypotheses(node)
-        if not _is_side_condition(part)
+        for part in about_networks(node)
     ]
 
 
 def claims(node: Node) -> list[Block]:
     """The same, but a single claim needs no heading."""
-    parts = [part for part in hypotheses(node) if not _is_side_condition(part)]
+    parts = about_networks(node)
     return parts[0].explain() if len(parts) == 1 else headed_claims(node)
 
 

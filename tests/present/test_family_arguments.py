@@ -1,0 +1,123 @@
+"""The arguments for containment, density and laws of every network, and where each is given."""
+
+import pytest
+from support import theorem
+
+from uaproof.present.explanation import explain
+from uaproof.present.proofs.inherited import by_inheritance
+from uaproof.reading.claims import build
+
+UNIT = "x in [0, 1]"
+NO_BIAS, NONNEGATIVE = {"bias": False}, {"weights": "nonnegative"}
+MIDPOINT = "2*net((x + y)/2) <= net(x) + net(y)"
+
+
+def told(kind, **keys):
+    return " ".join(explain(theorem(kind=kind, **keys)).text().split())
+
+
+def family(activation, width, **more):
+    return {"activation": activation, "width": width} | more
+
+
+def law(units, formula, **keys):
+    """The text of the argument from a known law, whether or not the statement is true."""
+    keys = {"kind": "holds", "family": units, "inputs": ["x"], "formula": formula} | keys
+    blocks = by_inheritance(build(keys).instances[0].readings()[0])
+    return " ".join(line for block in blocks for line in block.lines(1000))
+
+
+@pytest.mark.parametrize(
+    ("units", "formula", "domain", "words"),
+    [
+        (family("tanh", [2, 2], **NO_BIAS), "net(-x) == -net(x)", "true", "is odd"),
+        (family("relu", 2, **NO_BIAS), "net(c*x) == c*net(x)", "c > 0", "have the same sign"),
+        (family("relu", 2, **NONNEGATIVE), "net(x) <= net(y)", "x <= y", "is nondecreasing"),
+        (family("relu", [2, 2], **NONNEGATIVE), MIDPOINT, "true", "is convex"),
+        (
+            family("tanh", 1),
+            "(net(y) - net(x))*(net(z) - net(y)) >= 0",
+            "x <= y <= z",
+            "Either way",
+        ),
+        (family("x^2", [2, 2]), "diff(net(x), x, 5) == 0", "true", "degree at most 4"),
+        ({"width": 0}, MIDPOINT, "true", "is an affine function"),
+    ],
+)
+def test_a_law_is_inherited_layer_by_layer(units, formula, domain, words):
+    assert words in law(units, formula, domain=domain)
+
+
+@pytest.mark.parametrize(
+    ("units", "formula", "domain"),
+    [
+        (family("tanh", 2), "net(-x) == -net(x)", "true"),
+        (family("relu", 2, **NO_BIAS), "net(c*x) == c*net(x)", "true"),
+        (family("abs", 2, skip=True, **NO_BIAS), "net(-x) == net(x)", "true"),
+        (family("sigmoid", 2, **NO_BIAS), "net(0) == 0", "true"),
+        (family("abs", 2, **NONNEGATIVE), "net(x) <= net(y)", "x <= y"),
+        (family("relu", 1), "net(x) <= net(y)", "x <= y"),
+        (family("relu", 2, **NONNEGATIVE), "net(x) < net(y)", "x < y"),
+        (family("abs", [2, 2], **NONNEGATIVE), MIDPOINT, "true"),
+        (family("sigmoid", 2, **NONNEGATIVE), MIDPOINT, "true"),
+        (family("x^2", [2, 2]), "diff(net(x), x, 4) == 0", "true"),
+        (family("step", 2), "continuous(net(x), x)", "true"),
+    ],
+)
+def test_no_law_is_given_for_a_false_statement(units, formula, domain):
+    assert not law(units, formula, domain=domain)
+
+
+def test_another_linear_statement_is_proved_by_induction_on_the_layers():
+    units = family("relu", [2, 2], **NO_BIAS, **NONNEGATIVE)
+    text = told("holds", family=units, inputs=["x"], formula="net(x) >= 0")
+    assert "Here w >= 0 and v >= 0." in text and "Write f_0 = f(x)." in text
+
+
+def test_a_counterexample_gives_the_values_of_the_network():
+    text = told("holds", family=family("relu", 1), inputs=["x"], formula=MIDPOINT)
+    assert "Then the claim says that 2*net(" in text and "which is false" in text
+
+
+def test_the_new_weights_are_listed_once_for_all_widths():
+    keys = {"family": family("relu", "2*n"), "other": family("hardtanh", "n"), "inputs": 1}
+    text = told("contains", **keys, **{"for": {"n": "1..2"}})
+    assert "relu(z + 1) w b + 1 v relu(z - 1) w b - 1 -v" in text and "instances" not in text
+
+
+@pytest.mark.parametrize(
+    ("activation", "words"),
+    [
+        ("leaky_relu(x, 0.5)", "But s(-1) is -1/2, not -1."),
+        ("tanh", "stay between 0 and 1"),
+        ("silu", "the quotient s(x)/x"),
+        ("if(abs(x) < 1, x^2, 1)", "the same value wherever they meet"),
+        ("step", "finitely many jumps"),
+    ],
+)
+def test_why_an_activation_is_no_polynomial(activation, words):
+    assert words in told("dense", activation=activation, domain=UNIT)
+
+
+@pytest.mark.parametrize(
+    ("activation", "domain", "words"),
+    [
+        ("sign", "x, y in {0, 1}", "divided by 2"),
+        ("x^2", "x, y in {0, 1}", "1 minus each input"),
+        ("x^2", "x in {0, 1, 2}", "has the determinant"),
+        ("x^2", "x, y in {0, 1, 2} and x + y <= 2", "(1, 1) x*y"),
+    ],
+)
+def test_every_function_on_a_few_points_is_built(activation, domain, words):
+    assert words in told("dense", activation=activation, domain=domain)
+
+
+def test_steps_are_read_as_a_gate():
+    keys = {"region": "forall i in {1..n}: x + i*y > i^2", "for": {"n": "1.."}}
+    text = told("possible", family=family("step", "n"), **keys)
+    assert "is n if all its steps are 1, and at most n - 1 if not" in text
+
+
+def test_a_layer_has_too_few_pieces_for_an_iterate():
+    keys = {"function": "iterate(1 - abs(2*x - 1), k, x)", "domain": UNIT, "for": {"k": "2.."}}
+    assert "But 2^k - 1 < 2^k." in told("impossible", family=family("relu", "2^k - 2"), **keys)
