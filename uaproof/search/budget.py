@@ -58,6 +58,8 @@ class Budget:
         """Sentences on the author's advice for any verdict, each with the refutation behind it."""
         self.lemmas: dict[Claim, Theorem | None] = {}
         """What became of the claims that were used as lemmas."""
+        self.wants_refutation = True
+        """False if only a proof is of use, so that no long search for a failing size is made."""
         self.best: Net | None = None
         """The best network found for a least width or a greatest number, in case it stays open."""
 

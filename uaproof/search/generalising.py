@@ -30,6 +30,8 @@ def for_all_sizes(claim: Claim) -> Theorem | None:
         return None
     with suppress(GaveUp, InvalidInput):
         general = Claim((Instance(ranged, at_zero=first.at_zero),), notation=notation)
-        theorem = prove(general, Budget(SECONDS))
+        budget = Budget(SECONDS)
+        budget.wants_refutation = False
+        theorem = prove(general, budget)
         return theorem if theorem.truth else None
     return None

@@ -42,13 +42,23 @@ WHOLE_FAMILIES: Table = (
 
 UNIVERSAL: Table = (Method("sizes", "sizes:attempt"),)
 
+_WANTS_REFUTATION = attrgetter("wants_refutation")
+
 ALL_SIZES: Table = (
     Method("small instances", "sizes.counterexamples:at_small_sizes"),
     Method("all sizes", "sizes.kinds:prove_in_general", seeks="a proof for all sizes"),
-    Method("larger instances", "sizes.counterexamples:at_larger_sizes", seeks="a failing size"),
+    Method(
+        "larger instances",
+        "sizes.counterexamples:at_larger_sizes",
+        _WANTS_REFUTATION,
+        seeks="a failing size",
+    ),
     Method("size by size", "sizes.formulas:size_by_size", seeks="a proof at each size"),
     Method(
-        "small instances", "sizes.counterexamples:by_deciding_instances", seeks="a failing size"
+        "small instances",
+        "sizes.counterexamples:by_deciding_instances",
+        _WANTS_REFUTATION,
+        seeks="a failing size",
     ),
     Method("all sizes", "sizes.kinds:prove_in_general", attrgetter("is_interrupted")),
 )

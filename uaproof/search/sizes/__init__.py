@@ -25,10 +25,11 @@ class Problem:
     sampled: list[Values] = field(default_factory=list)
     is_interrupted: bool = False
     """Whether the search for a general proof was cut short, to look for a failing instance."""
+    wants_refutation: bool = True
 
 
 def attempt(goal: Universal, budget: Budget, advice: Advice | None = None) -> Answer:
-    problem = Problem(goal, advice or Advice())
+    problem = Problem(goal, advice or Advice(), wants_refutation=budget.wants_refutation)
     try:
         answer: Answer | None = first_answer(plan.ALL_SIZES, problem, budget)
     except OutOfTime:
