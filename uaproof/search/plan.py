@@ -22,7 +22,7 @@ Table = tuple[Method, ...]
 _DEFINITION = Method("definition", "plan:by_definition")
 _ENUMERATION = Method("enumeration", "formulas.enumeration:attempt")
 _MEAN_ERROR = Method("mean error", "matches.averages:attempt", guards.has_mean_error)
-_CELL_COUNT = Method("cell count", "counting.census:attempt")
+_CELL_COUNT = Method("cell count", "counting.cells:attempt")
 _CAPACITY = Method("capacity", "counting.capacity:attempt")
 
 
@@ -35,18 +35,18 @@ LOGIC: Table = (Method("logic", "logic:attempt", seeks="a proof by instances and
 """For a `Sequent`, and for any goal with a `LOGICAL` operator, which no other method may see."""
 
 WHOLE_FAMILIES: Table = (
-    Method("whole families", "sizes.kinds:decide_in_general"),
-    Method("one depth", "sizes.families:at_one_depth", seeks="a network of some small depth"),
+    Method("whole families", "sizes.dispatch:decide_in_general"),
+    Method("one depth", "sizes.reductions:at_one_depth", seeks="a network of some small depth"),
 )
 """For a goal about any depth or every domain, which no other method may see."""
 
-UNIVERSAL: Table = (Method("sizes", "sizes:attempt"),)
+UNIVERSAL: Table = (Method("sizes", "sizes.dispatch:attempt"),)
 
 _WANTS_REFUTATION = attrgetter("wants_refutation")
 
 ALL_SIZES: Table = (
     Method("small instances", "sizes.counterexamples:at_small_sizes"),
-    Method("all sizes", "sizes.kinds:prove_in_general", seeks="a proof for all sizes"),
+    Method("all sizes", "sizes.dispatch:prove_in_general", seeks="a proof for all sizes"),
     Method(
         "larger instances",
         "sizes.counterexamples:at_larger_sizes",
@@ -60,11 +60,11 @@ ALL_SIZES: Table = (
         _WANTS_REFUTATION,
         seeks="a failing size",
     ),
-    Method("all sizes", "sizes.kinds:prove_in_general", attrgetter("is_interrupted")),
+    Method("all sizes", "sizes.dispatch:prove_in_general", attrgetter("is_interrupted")),
 )
-"""For a `sizes.Problem`, which is a `Universal` with its author's advice."""
+"""For a `sizes.problem.Problem`, which is a `Universal` with its author's advice."""
 
-_ANOTHER_FAMILY = Method("containment", "sizes.families:by_another_family")
+_ANOTHER_FAMILY = Method("containment", "sizes.containment:by_another_family")
 _POINTWISE = Method("logic", "sizes.formulas:pointwise")
 _UNIVERSALITY = Method("density", "sizes.density:universality")
 _POLYNOMIAL_ACTIVATION = Method("polynomial degree", "sizes.polynomials:polynomial_activation")
@@ -78,19 +78,19 @@ IN_GENERAL: dict[object, Table] = {
         Method("polynomial pieces", "sizes.polynomials:no_polynomial_target"),
         Method("piece count", "sizes.pieces:few_pieces"),
         Method("facets", "sizes.facets:attempt"),
-        Method("invariant", "sizes.families:by_invariant"),
+        Method("invariant", "sizes.reductions:by_invariant"),
         Method("separation", "sizes.laws:by_inequality"),
         Method("separation", "sizes.laws:by_boundedness"),
         _ANOTHER_FAMILY,
-        Method("fewer inputs", "sizes.families:with_fewer_inputs"),
+        Method("fewer inputs", "sizes.reductions:with_fewer_inputs"),
     ),
     claims.Dense: (_UNIVERSALITY,),
     (Not, claims.Dense): (_POLYNOMIAL_ACTIVATION,),
-    claims.HoldsForAll: (Method("every network", "sizes.families:every_network"),),
-    claims.Contains: (Method("containment", "sizes.families:containment"),),
+    claims.HoldsForAll: (Method("every network", "sizes.every_network:every_network"),),
+    claims.Contains: (Method("containment", "sizes.containment:containment"),),
     Count: (_POINTWISE, Method("count formula", "sizes.pieces:count"), _UNIVERSALITY),
 }
-"""For a `sizes.Problem`, by the kind of its body. Each gives a proof for all sizes."""
+"""For a `sizes.problem.Problem`, by the kind of its body. Each gives a proof for all sizes."""
 
 METHODS: dict[type, Table] = {
     claims.Exists: (
@@ -200,8 +200,8 @@ METHODS: dict[type, Table] = {
     claims.Contains: (Method("containment", "families.contains:attempt"),),
     claims.Cells: (_CELL_COUNT,),
     claims.Pieces: (_CELL_COUNT,),
-    claims.Parameters: (Method("parameter count", "counting.counts:attempt"),),
-    claims.LeastWidth: (Method("least width", "counting.counts:attempt"),),
+    claims.Parameters: (Method("parameter count", "counting.counts:parameter_count"),),
+    claims.LeastWidth: (Method("least width", "counting.least_width:least_width"),),
     claims.Labellings: (_CAPACITY,),
     claims.MostLabellings: (_CAPACITY,),
     claims.MostPieces: (_CAPACITY,),
@@ -298,7 +298,7 @@ The efforts count random starts, dichotomies, and z3's own units of work.
 APPROXIMATION_THEOREMS: Table = (
     Method("closure", "construct.approximate.closure:attempt", guards.has_tolerance),
     Method("derivatives", "construct.limits:by_derivatives", guards.has_tolerance),
-    Method("density", "families.density:by_density"),
+    Method("density", "families.approximation:by_density"),
     Method("steep units", "construct.limits:by_rescaling", guards.has_tolerance),
 )
 """For `Possible`: answers without a network, which stand unless one is found as well."""

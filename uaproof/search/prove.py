@@ -110,7 +110,7 @@ def _instance(
 def _reading(instance: Instance, tie: int, goal: Proposition, budget: Budget) -> Answer:
     advice = instance.advice
     if isinstance(goal, Universal) or advice != Advice():
-        from uaproof.search.sizes.kinds import advised  # most claims need none of it
+        from uaproof.search.sizes.dispatch import advised  # most claims need none of it
 
         fixed = replace(advice, steps=under(tie, advice.steps), outputs=under(tie, advice.outputs))
         if answer := advised(goal, fixed, budget):

@@ -15,8 +15,8 @@ from uaproof.reading.claims import build
 from uaproof.reading.files.sources import read_paths
 from uaproof.search.budget import Budget
 from uaproof.search.prove import prove
-from uaproof.search.sizes import Problem
 from uaproof.search.sizes.formulas import size_by_size
+from uaproof.search.sizes.problem import Problem
 
 ENTRIES = read_paths([Path(__file__).with_name("theorems.toml")])
 LIBRARY = read_paths([Path(uaproof.__file__).with_name("library.claims.toml")])

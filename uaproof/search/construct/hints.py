@@ -12,7 +12,7 @@ from uaproof.search.budget import Answer, Budget
 from uaproof.search.construct import transcription
 from uaproof.search.construct.exact import transcribed
 from uaproof.search.construct.witnesses import counterexample, obligation
-from uaproof.search.counting.counts import least_width
+from uaproof.search.counting.least_width import least_width
 from uaproof.search.plan import decide
 from uaproof.tactics.claims.witness import Network
 

@@ -13,6 +13,7 @@ from uaproof.errors import Rejected
 from uaproof.kernel.claims.matrices import Matrix
 from uaproof.kernel.claims.networks import Net
 from uaproof.kernel.claims.propositions import MostPieces
+from uaproof.kernel.claims.tasks import Family
 from uaproof.kernel.core.functions import surely
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.terms import NIL, Term, num
@@ -24,44 +25,54 @@ from uaproof.search.tools.planes import clearance, enclosing
 from uaproof.search.tools.simplex import Constraint, Farkas, feasible
 
 Row = list[fmpq]
-_MOST = 40_000
+_MOST_PIECES = 40_000
 """The most pieces that are worth counting one by one."""
-_FEW_UNITS, _MOST_STARTS, _CLIMBING = 16, 60, 2200
-"""Local search sees the cells of so many units. With more units it makes fewer starts."""
+_MOST_WEIGHTS = 300
+"""In a first layer of any width."""
+_RANDOM_NETWORKS, _NUMERATOR, _DENOMINATOR = 12, 99, 16
+"""Networks that are drawn where folds do not apply, and the form of their weights."""
+_FEW_UNITS = 16
+"""Local search sees the cells of so many units."""
+_MOST_STARTS, _SEARCH_EFFORT = 60, 2200
+"""Its starts. One start costs about the square of the units, and all of them this much."""
 _0, _1 = fmpq(0), fmpq(1)
 
 
 def many_pieces(most: MostPieces, wanted: int) -> Iterator[Net]:
     """Candidates, the best first. `wanted` sizes a layer of any width."""
     family, size = most.family, len(most.inputs)
-    widths = [width or min(max(wanted, size), 300 // size) for width in family.widths]
+    widths = [width or min(max(wanted, size), _MOST_WEIGHTS // size) for width in family.widths]
     if not widths:
         yield Net(most.inputs, (layer([[1] * size + [0]]),))
         return
     if family.bias and (found := breaks(family.activation)) and (cube := _onto_cube(most)):
         yield _folded(most, widths, cube, found[0].at, found[-1].at - found[0].at)
-    if prod(width + 1 for width in widths) ** min(size, 3) <= _MOST:
-        random = Random(0)
+    if prod(width + 1 for width in widths) ** min(size, 3) <= _MOST_PIECES:
         with suppress(Rejected):
-            net = unroll(replace(family, widths=tuple(widths)), most.inputs, 1)
-            low = 1 if family.nonnegative else -99
-            for _ in range(12):
-                sizes = {name: (-99 if name.startswith("b") else low) for name in net.unknowns}
-                yield with_weights(
-                    net, {n: fmpq(random.randint(v, 99), 16) for n, v in sizes.items()}
-                )
+            yield from _random_networks(replace(family, widths=tuple(widths)), most.inputs)
 
 
-def searched(most: MostPieces, budget: Budget) -> Iterator[Net]:
+def _random_networks(family: Family, inputs: tuple[str, ...]) -> Iterator[Net]:
+    """Their hyperplanes are almost surely in general position. Raises Rejected."""
+    net, random = unroll(family, inputs, 1), Random(0)
+    for _ in range(_RANDOM_NETWORKS):
+        values = {}
+        for name in net.unknowns:
+            least = 1 if family.nonnegative and not name.startswith("b") else -_NUMERATOR
+            values[name] = fmpq(random.randint(least, _NUMERATOR), _DENOMINATOR)
+        yield with_weights(net, values)
+
+
+def by_local_search(most: MostPieces, budget: Budget) -> Iterator[Net]:
     """Ever better candidates by local search, for small deep networks with one kink."""
     family, found = most.family, breaks(most.family.activation) or ()
     units = sum(width or _FEW_UNITS for width in family.widths)
     is_free = family.bias and not family.nonnegative and len(found) == 1 and found[0].is_kink
     if is_free and family.widths[1:] and units <= _FEW_UNITS and (cube := _onto_cube(most)):
-        from uaproof.search.counting.climbing import climbed  # it needs numpy
+        from uaproof.search.counting.local_search import improving_networks  # it needs numpy
 
-        starts = min(_MOST_STARTS, _CLIMBING // units**2)
-        yield from climbed(most, Matrix(cube).floats, found[0], starts, budget)
+        starts = min(_MOST_STARTS, _SEARCH_EFFORT // units**2)
+        yield from improving_networks(most, Matrix(cube).floats, found[0], starts, budget)
 
 
 def _onto_cube(most: MostPieces) -> list[Row] | None:
@@ -85,7 +96,9 @@ def _folded(most: MostPieces, widths: list[int], cube: list[Row], kink: fmpq, sp
     activation, size, layers, count = most.family.activation, len(cube), [], 1
     for width in widths[:-1]:
         shares = [width // size + (i < width % size) for i in range(size)]
-        shares = [min(share, max(1, int((_MOST / count) ** (1 / size) / 4))) for share in shares]
+        shares = [
+            min(share, max(1, int((_MOST_PIECES / count) ** (1 / size) / 4))) for share in shares
+        ]
         folds = [_fold(activation, kink, share) for share in shares if share]
         units = [_through(cube[i], *unit) for i, (some, _) in enumerate(folds) for unit in some]
         layers.append(layer(units, activation))
@@ -111,10 +124,10 @@ def _fold(activation: Term, kink: fmpq, count: int) -> tuple[list[tuple[fmpq, fm
     From three units on, ReLUs make one stroke more than their number, if the first stroke is half
     as long as the others and the third unit faces backwards.
     """
-    more = [fmpq(2 * k + 1, 2 * count + 1) for k in range(count)]
+    uneven = [fmpq(2 * k + 1, 2 * count + 1) for k in range(count)]
     even = [fmpq(k, count + 1) for k in range(1, count + 1)]
     plain = [fmpq(k, count) for k in range(count)]
-    for corners, backwards in ((even, None), (more, 2), (plain, None)):
+    for corners, backwards in ((even, None), (uneven, 2), (plain, None)):
         ways = [-_1 if k == backwards else _1 for k in range(count)]
         units = [(way, kink - way * at) for way, at in zip(ways, corners, strict=True)]
         equations = [

@@ -23,7 +23,7 @@ from uaproof.kernel.core.terms import (
     num,
     substitute,
 )
-from uaproof.search.sizes import Values
+from uaproof.search.sizes.problem import Values
 
 LARGEST = 4096
 """No size is tried beyond this, since an instance is written out."""
@@ -35,7 +35,7 @@ _MOST_PATTERNS = 27
 """Ways to make some sizes large, which are all the ways for three."""
 
 _HALF = num(fmpq(1, 2))
-_STOCK = (
+_SIMPLE_FUNCTIONS = (
     ZERO,
     ONE,
     X,
@@ -73,9 +73,12 @@ _STOCK = (
 
 
 def simple_functions(names: Sequence[str]) -> Iterator[Values]:
-    """Every way to give each name a simple formula, the earliest in the stock first."""
-    for picks in _by_sum(len(names), len(_STOCK) - 1):
-        yield {name: function(("x",), _STOCK[k]) for name, k in zip(names, picks, strict=True)}
+    """Every way to give each name a simple formula, the simplest first."""
+    for picks in _by_sum(len(names), len(_SIMPLE_FUNCTIONS) - 1):
+        yield {
+            name: function(("x",), _SIMPLE_FUNCTIONS[k])
+            for name, k in zip(names, picks, strict=True)
+        }
 
 
 def _by_sum(length: int, most: int) -> Iterator[tuple[int, ...]]:
@@ -92,7 +95,7 @@ def _by_sum(length: int, most: int) -> Iterator[tuple[int, ...]]:
         yield from summing(length, total)
 
 
-def counters(claim: Universal) -> tuple[Size, ...]:
+def size_variables(claim: Universal) -> tuple[Size, ...]:
     """The sizes, and any variable on which it depends how the claim is written out."""
     nodes = terms_in((claim.body, claim.given))
     ends = [t.args[1:] for t in nodes if t.op in FOLDS or t.op == "forall"]
@@ -105,7 +108,7 @@ def counters(claim: Universal) -> tuple[Size, ...]:
     return *claim.sizes, *(Size(name, ZERO) for name in variables if name in used)
 
 
-def placed(sizes: Sequence[Size], offsets: Sequence[int]) -> Values | None:
+def _at_offsets(sizes: Sequence[Size], offsets: Sequence[int]) -> Values | None:
     """Each size so far above its least value, or for a negative offset at its greatest."""
     values: Values = {}
     for size, offset in zip(sizes, offsets, strict=True):
@@ -128,20 +131,20 @@ def _end(t: Term, values: Values) -> int | None:
 def small_sizes(sizes: Sequence[Size]) -> Iterator[Values]:
     """Every combination, by the sum of the sizes. It ends where ranges do, or far out."""
     offsets = islice(_by_sum(len(sizes), LARGEST), LARGEST)
-    return (values for offset in offsets if (values := placed(sizes, offset)) is not None)
+    return (values for offset in offsets if (values := _at_offsets(sizes, offset)) is not None)
 
 
-def suggested_marks(claim: Universal) -> list[int]:
+def suggested_sizes(claim: Universal) -> list[int]:
     """Where a claim may start to fail: at a large number in it, or the inverse of a small one."""
-    marks = {int(abs(v).ceil()) for c in _numbers(claim) for v in (c, 1 / c)}
-    return sorted(mark for mark in marks if _SUGGESTIVE <= mark < LARGEST)
+    targets = {int(abs(v).ceil()) for c in _numbers(claim) for v in (c, 1 / c)}
+    return sorted(target for target in targets if _SUGGESTIVE <= target < LARGEST)
 
 
-def later_marks(claim: Universal) -> list[int]:
+def large_sizes(claim: Universal) -> list[int]:
     """Powers of 2, and the claim's numbers with their squares and inverses."""
-    marks = {int(abs(v)) + 1 for c in _numbers(claim) for v in (c, 1 / c, c * c, 1 / (c * c))}
-    marks |= {1 << k for k in range(3, LARGEST.bit_length() - 1)}
-    return sorted(mark for mark in marks if 4 < mark <= LARGEST)
+    targets = {int(abs(v)) + 1 for c in _numbers(claim) for v in (c, 1 / c, c * c, 1 / (c * c))}
+    targets |= {1 << k for k in range(3, LARGEST.bit_length() - 1)}
+    return sorted(target for target in targets if 4 < target <= LARGEST)
 
 
 def _numbers(claim: Universal) -> set[fmpq]:
@@ -150,11 +153,11 @@ def _numbers(claim: Universal) -> set[fmpq]:
     return {*(t.data for t in nodes if t.op == "num"), *coefficients} - {fmpq()}
 
 
-def at_marks(sizes: Sequence[Size], marks: Iterable[int]) -> Iterator[Values]:
-    """Sizes that are as large as each mark: each alone, and several at once."""
+def as_large_as(sizes: Sequence[Size], targets: Iterable[int]) -> Iterator[Values]:
+    """Sizes that are as large as each of these numbers: each alone, and several at once."""
     seen = []
-    for mark in marks:
-        for pattern in islice(product((mark, 0, -1), repeat=len(sizes)), _MOST_PATTERNS):
-            if mark in pattern and (values := placed(sizes, pattern)) and values not in seen:
+    for target in targets:
+        for pattern in islice(product((target, 0, -1), repeat=len(sizes)), _MOST_PATTERNS):
+            if target in pattern and (values := _at_offsets(sizes, pattern)) and values not in seen:
                 seen.append(values)
                 yield values

@@ -34,8 +34,8 @@ from uaproof.kernel.networks.rules.general import (
 from uaproof.kernel.networks.rules.general.density import Universality
 from uaproof.search.budget import Budget
 from uaproof.search.completion import OPEN
-from uaproof.search.sizes import Problem
 from uaproof.search.sizes.obligations import first_proved
+from uaproof.search.sizes.problem import Problem
 
 
 def universality(problem: Problem, budget: Budget) -> Step | None:
@@ -75,7 +75,7 @@ def _by_properties(rule: Universality, claim: Universal) -> Iterator[Universalit
 
 def reasons_against_polynomial(s: Term, budget: Budget) -> Iterator[NoPolynomial]:
     """Why a formula is no polynomial, as guessed with each parameter at a plain value."""
-    from uaproof.search.families.density import why_no_polynomial  # it loads numpy
+    from uaproof.search.families.no_polynomial import why_no_polynomial  # it loads numpy
 
     if not s.ops & LOGICAL:
         example = substitute(s, dict.fromkeys(s.free - {"x"}, num(fmpq(1, 2))))

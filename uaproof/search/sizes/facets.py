@@ -32,9 +32,9 @@ from uaproof.kernel.networks.rules.general import dimension, new_variable, on_di
 from uaproof.kernel.networks.rules.general.regions import Facet, Facets, coefficient
 from uaproof.search.budget import Budget
 from uaproof.search.completion import OPEN
-from uaproof.search.sizes import Problem
+from uaproof.search.sizes.domains import segment
 from uaproof.search.sizes.obligations import first_proved
-from uaproof.search.sizes.shapes import segment
+from uaproof.search.sizes.problem import Problem
 
 
 def attempt(problem: Problem, budget: Budget) -> Step | None:
@@ -45,7 +45,7 @@ def attempt(problem: Problem, budget: Budget) -> Step | None:
         return None
     with suppress(Rejected):
         index = new_variable("k", claim)
-        region = _plain(task.formulas[0], frozenset(task.inputs))
+        region = _without_guards(task.formulas[0], frozenset(task.inputs))
         centres = [ZERO]
         if claim.shapes:
             centres = [total(segment(claim, region)) / 2, 1 / (2 * dimension(claim))]
@@ -64,20 +64,20 @@ class _Side:
     near: Term
 
     def facet(self, centre: Term, claim: Universal) -> Facet:
-        return Facet(self.count, self.plane, _foot(self.plane, centre, claim), self.near)
+        return Facet(self.count, self.plane, _nearest_point(self.plane, centre, claim), self.near)
 
 
-def _plain(t: Term, inputs: frozenset[str]) -> Term:
+def _without_guards(t: Term, inputs: frozenset[str]) -> Term:
     """A region without the guards and conditions which only say that its terms are defined."""
     if inputs.isdisjoint(t.free):
         return TRUE
     if t.op == "and":
-        return all_of(_plain(part, inputs) for part in t.args)
+        return all_of(_without_guards(part, inputs) for part in t.args)
     if t.op in ("or", "not"):
-        return make(t.op, tuple(_plain(part, inputs) for part in t.args))
+        return make(t.op, tuple(_without_guards(part, inputs) for part in t.args))
     if t.op == "forall":
         require(t.args[1:2] == (ONE,), "not a range from 1")
-        return for_each(t.data[0], ONE, t.args[2], _plain(t.args[0], inputs))
+        return for_each(t.data[0], ONE, t.args[2], _without_guards(t.args[0], inputs))
     require(t.op == "cmp" and t.data & ~NIL in (NEG, POS), "not an inequality")
     return rewrite(t, "guard", lambda guarded: guarded.args[0])
 
@@ -117,7 +117,7 @@ def _sides(t: Term, index: Term) -> Iterator[_Side]:
                 yield replace(side, near=all_of([side.near, others]))
 
 
-def _foot(plane: Term, centre: Term, claim: Universal) -> dict[str, Term]:
+def _nearest_point(plane: Term, centre: Term, claim: Universal) -> dict[str, Term]:
     """The point of a plane that is nearest to a point of the diagonal."""
     inputs, shapes = denied(claim.body, Possible).task.inputs, dict(claim.shapes)
     i = new_variable("i", claim)

@@ -17,9 +17,9 @@ from uaproof.kernel.networks.rules.general.regions import OffHyperplanes
 from uaproof.search.budget import Answer, Budget
 from uaproof.search.completion import OPEN
 from uaproof.search.plan import proof_of
-from uaproof.search.sizes import Problem
 from uaproof.search.sizes.advice import prove_never
 from uaproof.search.sizes.obligations import first_proved, prove_obligation
+from uaproof.search.sizes.problem import Problem
 
 _CENTRES = (ZERO, ONE / 2, ONE)
 """Points of the diagonal, one of which should be inside the domain."""

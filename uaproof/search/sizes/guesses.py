@@ -27,7 +27,7 @@ from uaproof.kernel.core.terms import (
     var,
 )
 from uaproof.kernel.networks.rules.general import new_variable
-from uaproof.search.sizes.shapes import cube, segment
+from uaproof.search.sizes.domains import cube, segment
 
 _HALF = ONE / 2
 _SHARPNESS = 4

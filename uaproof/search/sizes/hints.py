@@ -10,12 +10,12 @@ from uaproof.kernel.core.terms import (
 )
 from uaproof.kernel.networks.rules.general.construction import matching
 from uaproof.search.budget import Budget
-from uaproof.search.sizes import Problem
 from uaproof.search.sizes.counterexamples import counterexample
 from uaproof.search.sizes.guesses import guesses
 from uaproof.search.sizes.instances import QUICK
 from uaproof.search.sizes.layers import layouts
 from uaproof.search.sizes.obligations import first_proved
+from uaproof.search.sizes.problem import Problem
 
 
 def construct(problem: Problem, budget: Budget) -> Step | None:

@@ -28,7 +28,8 @@ from uaproof.kernel.core.terms import (
 )
 from uaproof.search.budget import Budget
 from uaproof.search.plan import decide, proof_of
-from uaproof.search.sizes import Problem, Values, choices, interpolation, sampling
+from uaproof.search.sizes import choices, interpolation, sampling
+from uaproof.search.sizes.problem import Problem, Values
 
 
 class Effort(NamedTuple):

@@ -39,7 +39,7 @@ from uaproof.kernel.core.terms import (
 )
 from uaproof.search.budget import Budget
 from uaproof.search.plan import proof_of
-from uaproof.search.sizes import Values
+from uaproof.search.sizes.problem import Values
 
 _MOST_PLACES = 8
 """Terms at which each quantifier is instantiated."""

@@ -32,9 +32,9 @@ from uaproof.kernel.networks.rules.general.laws import Property, Separation, has
 from uaproof.kernel.rules import admit
 from uaproof.search.budget import Answer, Budget
 from uaproof.search.completion import OPEN
-from uaproof.search.sizes import Problem
+from uaproof.search.sizes.domains import segment
 from uaproof.search.sizes.obligations import first_proved, prove_part
-from uaproof.search.sizes.shapes import segment
+from uaproof.search.sizes.problem import Problem
 
 _SMALL_ERROR = ONE / 1000
 """Stands for every tolerance. The laws that are tried fail by far more, if they do."""

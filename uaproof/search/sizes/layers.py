@@ -55,7 +55,7 @@ def _arrangements(
     versions = [formulas]
     if wire is not None:
         with suppress(Rejected):
-            versions.append(tuple(_Levelling(family, inputs, wire).outputs(formulas)))
+            versions.append(tuple(_LayerAlignment(family, inputs, wire).outputs(formulas)))
     for outputs in dict.fromkeys(versions):
         yield Layered(OPEN, outputs)
         if wire is not None:
@@ -72,7 +72,7 @@ def _wire(activation: Term) -> Term | None:
     return odd if activation.op in _SMOOTH_RELUS else None
 
 
-class _Levelling:
+class _LayerAlignment:
     """Rewrites formulas so that each unit reads one layer, by passing values on through wires."""
 
     def __init__(self, family: Family, inputs: frozenset[str], wire: Term) -> None:
@@ -110,7 +110,9 @@ class _Levelling:
         if not t.free & self.inputs:
             return t
         if t.op == "iterate":
-            body = _Levelling(self.family, frozenset([t.data[0]]), self.wire).outputs(t.args[:1])
+            body = _LayerAlignment(self.family, frozenset([t.data[0]]), self.wire).outputs(
+                t.args[:1]
+            )
             return make(t.op, (*body, *t.args[1:]), t.data)
         if "iterate" in t.ops:
             parts = (self._at(part, level) if "iterate" in part.ops else part for part in t.args)

@@ -8,7 +8,7 @@ from uaproof.kernel.core.steps import Step, denied
 from uaproof.kernel.networks.rules.general.containment import OneDepth
 from uaproof.search.budget import Budget
 from uaproof.search.completion import OPEN
-from uaproof.search.families.every import examples
+from uaproof.search.families.examples import examples
 from uaproof.search.plan import proof_of
 from uaproof.search.sizes.counterexamples import counterexample
 from uaproof.tactics.claims.families import Member

@@ -14,8 +14,11 @@ from uaproof.kernel.networks.rules.general import GeneralRule, outer_names
 from uaproof.kernel.rules import admit
 from uaproof.search.budget import Budget
 from uaproof.search.plan import proof_of
-from uaproof.search.sizes import Problem
 from uaproof.search.sizes.advice import prove_never
+from uaproof.search.sizes.problem import Problem
+
+_SPARED = 0.5
+"""The share of the time that an attempt by real algebra leaves to later rules."""
 
 
 def first_proved(problem: Problem, rules: Iterable[GeneralRule], budget: Budget) -> Step | None:
@@ -41,7 +44,7 @@ def first_proved(problem: Problem, rules: Iterable[GeneralRule], budget: Budget)
 
 def prove_part(goal: Proposition, problem: Problem, budget: Budget) -> Step | None:
     """A proof of a goal that a rule has made from the problem's claim."""
-    from uaproof.search.sizes.kinds import by_kind  # which leads back here
+    from uaproof.search.sizes.dispatch import by_kind  # which leads back here
 
     if isinstance(goal, Universal):
         answer = by_kind(Problem(goal, problem.advice), budget)
@@ -66,7 +69,7 @@ def prove_obligation(goal: Not, claim: Universal, advice: Advice, budget: Budget
         return proof_of(goal, budget)
     proof = prove_never(goal, advice, budget, _positions(conditions, claim))
     if proof is None and not is_general(goal):  # It may be true of real sizes, by real algebra.
-        with budget.aside(), budget.sparing(0.5), suppress(RecursionError):
+        with budget.aside(), budget.sparing(_SPARED), suppress(RecursionError):
             return proof_of(goal, budget)
     return proof
 

@@ -45,10 +45,10 @@ from uaproof.kernel.networks.rules.general.pieces import (
 )
 from uaproof.search.budget import Budget
 from uaproof.search.completion import OPEN
-from uaproof.search.sizes import Problem
+from uaproof.search.sizes.domains import segment
 from uaproof.search.sizes.obligations import first_proved
 from uaproof.search.sizes.polynomials import spline_of
-from uaproof.search.sizes.shapes import segment
+from uaproof.search.sizes.problem import Problem
 
 _SWITCHES = ("step", "sign", "relu", "abs")
 

@@ -43,10 +43,10 @@ from uaproof.kernel.networks.rules.general.polynomials import (
 )
 from uaproof.search.budget import Budget
 from uaproof.search.completion import OPEN
-from uaproof.search.sizes import Problem
 from uaproof.search.sizes.density import reasons_against_polynomial
+from uaproof.search.sizes.domains import segment
 from uaproof.search.sizes.obligations import first_proved
-from uaproof.search.sizes.shapes import segment
+from uaproof.search.sizes.problem import Problem
 
 
 def polynomial_activation(problem: Problem, budget: Budget) -> Step | None:

@@ -12,7 +12,7 @@ from uaproof.kernel.core.derivatives import is_smooth
 from uaproof.kernel.core.terms import BINDERS, LOGICAL, NEG, NIL, POS, Term, num, subterms
 from uaproof.numeric.floats import evaluate
 from uaproof.search.budget import Budget
-from uaproof.search.sizes import Values
+from uaproof.search.sizes.problem import Values
 
 _GRID = [fmpq(*pair) for pair in (
     (0, 1), (1, 1), (-1, 1), (2, 1), (1, 2), (-2, 1), (-1, 2), (3, 1), (1, 4), (3, 4), (-3, 1),
@@ -21,6 +21,9 @@ _GRID = [fmpq(*pair) for pair in (
 _PROBES = 9
 """Values from the grid at which a quantified variable is tried."""
 _MOST_NESTING = 3
+"""Quantifiers that are probed, since each multiplies the work by `_PROBES`."""
+_KINDS = ("constant", "constant", "one apart", "average", "ramp", "alternation", "any", "any")
+"""The patterns of an array's entries, each as often as it is to be drawn."""
 _TIE = 1e-11
 """Sides that are relatively this close count as equal, since rounding may have parted them."""
 
@@ -34,8 +37,8 @@ def points(
 ) -> Iterator[Values]:
     """The likeliest solutions among `effort` points. The entries of an array vary in patterns."""
     entries = {name for array in arrays for name in array}
-    spans = tuple(_spans(conditions, [name for name in names if name not in entries]))
-    rows, values = _rows(names, arrays, spans, effort if names else 1)
+    bounds = tuple(_far_bounds(conditions, [name for name in names if name not in entries]))
+    rows, values = _rows(names, arrays, bounds, effort if names else 1)
     possible = np.ones(len(rows), dtype=bool)
     for condition in conditions:
         possible &= _may_be(condition, True, values, 0, budget)
@@ -45,7 +48,7 @@ def points(
         yield dict(zip(names, map(num, rows[index]), strict=True))
 
 
-class _Span(NamedTuple):
+class _Bound(NamedTuple):
     """A variable, with a number that it must be above (`side` 1) or below (-1)."""
 
     name: str
@@ -53,21 +56,21 @@ class _Span(NamedTuple):
     end: fmpq
 
 
-def _spans(conditions: Sequence[Term], scalars: list[str]) -> Iterator[_Span]:
+def _far_bounds(conditions: Sequence[Term], scalars: list[str]) -> Iterator[_Bound]:
     """The bounds on single variables that leave little or none of the grid."""
     for t in conditions:
         if t.op == "cmp" and t.data & ~NIL in (NEG, POS) and len(t.free) == 1:
             small, large = t.args if t.data & NEG else t.args[::-1]
             for variable, side, end in ((large, 1, small), (small, -1, large)):
                 if variable.op == "var" and variable.data in scalars and end.op == "num":
-                    yield from [_Span(variable.data, side, end.data)] * (side * end.data > 1)
+                    yield from [_Bound(variable.data, side, end.data)] * (side * end.data > 1)
 
 
 @lru_cache(maxsize=4)  # Each combination of functions asks for the same points.
 def _rows(
     names: tuple[str, ...],
     arrays: tuple[tuple[str, ...], ...],
-    spans: tuple[_Span, ...],
+    bounds: tuple[_Bound, ...],
     count: int,
 ) -> tuple[list[tuple[fmpq, ...]], dict[str, Any]]:
     """Points, from the simplest on; and each variable's values at them, as floats."""
@@ -79,7 +82,7 @@ def _rows(
         point: dict[str, fmpq] = {}
         for group in groups:
             point.update(zip(group, _pattern(len(group), choices, random), strict=True))
-        for name, side, end in spans:
+        for name, side, end in bounds:
             if side * point[name] < side * end:
                 point[name] = end + side * abs(point[name])
         rows[tuple(point[name] for name in names)] = None
@@ -88,20 +91,20 @@ def _rows(
 
 
 def _pattern(length: int, choices: Sequence[fmpq], random: Random) -> list[fmpq]:
-    """A constant, one entry apart, an average, a ramp, an alternation, or anything."""
-    a, b, kind = random.choice(choices), random.choice(choices), random.randrange(8)
-    if length <= 1 or kind < 2:
+    """The entries of an array, of one of the `_KINDS`."""
+    a, b, kind = random.choice(choices), random.choice(choices), random.choice(_KINDS)
+    if length <= 1 or kind == "constant":
         return [a] * length
-    if kind == 2:
-        odd = random.choice((0, length - 1))
-        return [b if k == odd else a for k in range(length)]
-    if kind == 3:
+    if kind == "one apart":
+        apart = random.choice((0, length - 1))
+        return [b if k == apart else a for k in range(length)]
+    if kind == "average":
         return [a / length] * length
-    if kind == 4:
+    if kind == "ramp":
         return [a + k * b for k in range(length)]
-    return (
-        [(a, b)[k % 2] for k in range(length)] if kind == 5 else random.choices(choices, k=length)
-    )
+    if kind == "alternation":
+        return [(a, b)[k % 2] for k in range(length)]
+    return random.choices(choices, k=length)
 
 
 def _may_be(t: Term, truth: bool, values: Mapping[str, Any], depth: int, budget: Budget) -> Any:

@@ -10,8 +10,8 @@ from uaproof.kernel.core.logic import applied, at, fold, for_each, function, imp
 from uaproof.kernel.core.terms import ONE, Term, any_of, call, compare, num, var
 from uaproof.search.logic.library import WHOLE_SUM
 from uaproof.search.logic.syntax import outer_terms, replaced
+from uaproof.search.sizes.domains import cube
 from uaproof.search.sizes.script import Script
-from uaproof.search.sizes.shapes import cube
 from uaproof.search.sizes.sums import lemmas
 
 _LEVELS = {"step": (0, 1), "sign": (-1, 0, 1)}

@@ -17,7 +17,7 @@ from uaproof.search.budget import Budget
 from uaproof.search.tools.layers import layer
 from uaproof.search.tools.rounding import dyadic_rows
 
-_CLOUD, _CANDIDATES = 4096, 200
+_SAMPLE_POINTS, _CANDIDATES = 4096, 200
 """Enough points to meet the cells of a few units, and the units that compete in one exchange."""
 _EXCHANGES = 60
 """For each unit of a layer."""
@@ -29,7 +29,7 @@ Bits = NDArray[Any]
 """A row for each set of the cloud's points, packed in words."""
 
 
-def climbed(
+def improving_networks(
     most: MostPieces, cube: Floats, kink: Break, starts: int, budget: Budget
 ) -> Iterator[Net]:
     """Each network that seems to have about as many pieces as the best before it.
@@ -38,11 +38,13 @@ def climbed(
     """
     family, size, random, best = most.family, len(most.inputs), np.random.default_rng(0), 0
     widths = [width or 0 for width in family.widths]
-    spread = random.normal(size=(_CLOUD, size)) * np.exp(0.8 * random.normal(size=(_CLOUD, 1)))
+    spread = random.normal(size=(_SAMPLE_POINTS, size)) * np.exp(
+        0.8 * random.normal(size=(_SAMPLE_POINTS, 1))
+    )
     inner = 1 / 2 + spread / (2 * np.abs(spread).max())
     cloud = np.linalg.solve(cube[:, :-1], (inner - cube[:, -1]).T).T
     for _ in range(starts):
-        values, cells, layers, count = cloud, _packed(np.ones((1, _CLOUD), bool)), [], 0
+        values, cells, layers, count = cloud, _packed(np.ones((1, _SAMPLE_POINTS), bool)), [], 0
         for depth, width in enumerate(widths, 1):
             budget.tick()
             merges = depth == len(widths) and is_rectifier([kink])

@@ -1,18 +1,33 @@
 """The ways into the search for general claims. `plan.IN_GENERAL` has a method for each kind."""
 
+from uaproof.errors import GaveUp
 from uaproof.kernel.claims.propositions import Advice, Not, Proposition
 from uaproof.kernel.claims.universal import Universal, as_universal
 from uaproof.kernel.core.steps import Step
 from uaproof.search import plan
-from uaproof.search.budget import Answer, Budget
+from uaproof.search.budget import Answer, Budget, OutOfTime
 from uaproof.search.methods import first_answer
-from uaproof.search.sizes import Problem, attempt, formulas
+from uaproof.search.sizes import formulas
 from uaproof.search.sizes.advice import without_false_steps
+from uaproof.search.sizes.problem import Problem, sizes_checked
 
 _SPARED = 0.4
 """The share of the time that a general proof leaves to the search for a failing instance."""
 _FIRST_TRY = 15
 """Seconds for a general proof before larger instances are tried. Nearly all proofs need less."""
+
+
+def attempt(goal: Universal, budget: Budget, advice: Advice | None = None) -> Answer:
+    problem = Problem(goal, advice or Advice(), wants_refutation=budget.wants_refutation)
+    try:
+        answer: Answer | None = first_answer(plan.ALL_SIZES, problem, budget)
+    except OutOfTime:
+        budget.note(sizes_checked(problem))
+        raise
+    if answer is None:
+        budget.note(sizes_checked(problem))
+        raise GaveUp("No proof for all sizes was found.")
+    return answer
 
 
 def advised(goal: Proposition, advice: Advice, budget: Budget) -> Answer | None:
