@@ -11,6 +11,7 @@ TOPICS = {}
 
 def topic(weight):
     def register(draw):
+        assert draw.__name__ not in TOPICS, "one topic would hide another"
         TOPICS[draw.__name__] = weight, draw
         return draw
 

@@ -2,6 +2,8 @@
 
 from collections import Counter, defaultdict
 
+from uaproof.kernel.rules import RULES
+
 VERDICTS = "proved", "refuted", "invalid", "unknown"
 OPINIONS = "Asked", "z3", "sympy", "Near misses", "Disputed"
 FORGERIES = {
@@ -49,7 +51,7 @@ def tables(results):
         for sort, words in FORGERIES.items()
     ]
     faults = Counter(fault["sort"] for result in results for fault in result["faults"])
-    rules = {rule for result in results for rule in result["rules"]}
+    unused = sorted(RULES.keys() - {rule for result in results for rule in result["rules"]})
     return "\n\n".join(
         [
             _table(("Kind", "Claims", *VERDICTS), claims),
@@ -57,7 +59,8 @@ def tables(results):
             *([_table(("Kind", *OPINIONS), opinions)] if opinions else []),
             _table(("Fault", "Found"), [(words, faults[sort]) for sort, words in FAULTS.items()]),
             f"The oracle evaluated the instances of {evaluated:,} refutations."
-            f" The certificates use {len(rules)} rules."
+            f" The proofs use {len(RULES) - len(unused)} of the {len(RULES)} rules,"
+            f" and leave out {', '.join(unused) or 'none'}."
             f" The run took {sum(result['cpu'] for result in results) / 60:.1f} CPU minutes.",
         ]
     )

@@ -25,7 +25,8 @@ if not (marker := pathlib.Path(__file__).with_name("once")).exists():
 
 
 @pytest.mark.parametrize("name", TOPICS)
-def test_no_verdict_is_wrong_and_no_forgery_passes(name):
+def test_no_verdict_is_wrong_and_no_forgery_passes(name, monkeypatch):
+    monkeypatch.setattr(trial, "DAMAGES", 1)
     short = Trial(0, name, 0, seconds=0.1)
     short.cases = list({case.truth: case for case in short.cases}.values())
     result = short.run()

@@ -12,6 +12,7 @@ from itertools import count, islice
 
 from uaproof.certificates import files as certificates
 from uaproof.certificates.encoding import decode
+from uaproof.certificates.names import wire_name
 from uaproof.errors import GaveUp, InvalidInput, Rejected
 from uaproof.kernel.check import check
 from uaproof.present.statement import statement
@@ -153,6 +154,7 @@ class Trial:
             if index == 0:
                 certificates.establish(saved)
             self.rules.update(step["rule"] for step in saved.certificate["steps"])
+            self.rules.update(wire_name(type(node.step)) for node in theorem.derivation.walk())
             return saved.certificate
         return None
 

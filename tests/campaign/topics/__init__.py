@@ -1,3 +1,14 @@
 """Importing a module registers its topics."""
 
-from . import approximation, calculus, families, formulas, plane, sizes, tables, theorems  # noqa: F401
+from . import (  # noqa: F401
+    approximation,
+    calculus,
+    families,
+    formulas,
+    invariants,
+    large,
+    plane,
+    sizes,
+    tables,
+    theorems,
+)

@@ -151,7 +151,7 @@ def derivatives(rng):
 
 
 @topic(2)
-def arbitrary_functions(rng):
+def smooth_functions(rng):
     """The chain rule for every smooth function, with the right factor and order or a wrong one."""
     a, b, i, j = nonzero(rng), nonzero(rng), rng.randint(1, 3), rng.randint(1, 2)
     u = combination([a, b], "xy", small(rng))
@@ -287,3 +287,52 @@ def singular_ends(rng):
     body = body.format(f"(t - {n(at)})")
     for low, truth in (at + F(1, 2), True), (at, converges), (at - gap, False):
         yield holds(f"integral({body}, t, {cell(low)}, {cell(at + 1)}) > 0", truth)
+
+
+@topic(2)
+def odd_integrands(rng):
+    """The integrand is odd, and positive from 0 on, so the longer side gives the sign."""
+    body = f"tanh({n(abs(nonzero(rng)))}*t)*exp(-t^2)"
+    end = rng.choice(["1", "2", "inf"])
+    yield holds(f"integral({body}, t, -{end}, {end}) == 0", True)
+    yield holds(f"integral({body}, t, -1/2, {end}) == 0", False)
+    yield holds(f"integral({body}, t, -{end}, {end}) > 0", False)
+    yield holds(f"integral({body}, t, -1/2, {end}) > 0", True)
+
+
+@topic(1)
+def flickers(rng):
+    """A factor that keeps changing between two values has a limit only times one that vanishes."""
+    flicker = f"{rng.choice(['step', 'sign'])}(sin({n(nonzero(rng))}/x))"
+    c, vanishing = small(rng), rng.choice(["x", "x^2", "tanh(x)"])
+    for factor, value in (vanishing, c), (vanishing, c + hair(rng)), (f"(1 + {vanishing})", c):
+        formula = f"limit({n(c)} + {factor}*{flicker}, x, 0) == {n(value)}"
+        yield holds(formula, (factor, value) == (vanishing, c))
+
+
+@topic(1)
+def limits_of_functions(rng):
+    """Each false claim fails for -tanh, or for a function with a jump."""
+    a, c = nonzero(rng), nonzero(rng)
+    far = f"limit({n(c)}*f({n(abs(a))}*t + 1), t, inf) == {n(c)}"
+    near = f"limit(f({n(a)}*t)^2, t, 0) == f(0)^2"
+    formula, enough, too_little = rng.choice(
+        [
+            (far, "limit(f(u), u, inf) == 1", "limit(f(u), u, -inf) == 1"),
+            (near, "continuous(f)", "f(0) == 1"),
+        ]
+    )
+    yield holds(formula, True, functions=["f"], given=enough)
+    yield holds(formula, False, functions=["f"], given=too_little)
+
+
+@topic(1)
+def intermediate_values(rng):
+    """Without one of the hypotheses, a constant or a jump misses the value."""
+    c = n(small(rng))
+    given, formula = (
+        [f"f(0) < {c}", f"f(1) > {c}", "continuous(f)"],
+        f"exists u in [0, 1]: f(u) == {c}",
+    )
+    yield holds(formula, True, functions=["f"], given=given)
+    yield holds(formula, False, functions=["f"], given=rng.sample(given, 2))

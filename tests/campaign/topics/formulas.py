@@ -2,7 +2,7 @@
 
 import math
 from fractions import Fraction as F
-from itertools import product
+from itertools import compress, product
 
 from .. import oracles
 from ..cases import (
@@ -461,3 +461,15 @@ def sums(rng):
     for bound in around_the_extreme(rng, "v", map(value, chosen)):
         truth = all(function(bound, "v")(value(size)) for size in chosen)
         yield holds(formula + bound[1:], truth, **keys)
+
+
+@topic(1)
+def remainders(rng):
+    """Too many bits to split on, with a weighted sum whose remainders are listed."""
+    weights, modulus = [rng.randint(1, 3) for _ in range(9)], rng.choice([3, 5, 7])
+    names = [f"b{k}" for k in range(len(weights))]
+    sums = {sum(compress(weights, bits)) for bits in product((0, 1), repeat=len(weights))}
+    square = f"({combination(weights, names)})^2 mod {modulus}"
+    for avoided in range(modulus):
+        truth = all(total**2 % modulus != avoided for total in sums)
+        yield holds(f"{square} != {avoided}", truth, domain=f"{', '.join(names)} in {{0, 1}}")

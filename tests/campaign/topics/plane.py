@@ -317,3 +317,12 @@ def wide_networks(rng):
     for bound in around_the_extreme(rng, "v", values):
         truth = all(map(function(bound, "v"), values))
         yield holds("f(x, y)" + bound[1:], truth, define={"f": {"layers": layers}}, **domain)
+
+
+@topic(1)
+def rims(rng):
+    """A disc matches with or without its rim, but a larger one is wrong on a whole ring."""
+    square, distance = abs(nonzero(rng)), f"(x - {n(small(rng))})^2 + y^2"
+    keys = {"kind": "matches", "network": f"{n(square)} - ({distance})"}
+    for relation, bound in ("<", square), ("<=", square), ("<=", square + hair(rng)):
+        yield Case(keys | {"region": f"{distance} {relation} {n(bound)}"}, bound == square)

@@ -13,7 +13,7 @@ def other(*arguments, **keys):
 
 def one_of(rng, groups):
     keys, changes = rng.choice(groups)
-    keys = {"for": {"n": "1.."}, **keys}
+    keys = {key: value for key, value in {"for": {"n": "1.."}, **keys}.items() if value != {}}
     yield Case(keys, True)
     for change in changes:
         yield Case(keys | change, False)
@@ -154,6 +154,85 @@ def reach_at_every_size(rng):
             {"kind": "holds", **layer(rng.choice(["relu", "abs"]), "n", depth="any")}
             | {"inputs": ["x"], "formula": lipschitz},
             [layer("x^2", "n"), layer("step", "n"), layer("sqrt(abs(x))", "n")],
+        ),
+    ]
+    return one_of(rng, groups)
+
+
+@topic(4)
+def restrictions_of_every_size(rng):
+    a, c = n(abs(nonzero(rng))), rng.randint(1, 3)
+    rising = layer("relu", "n", weights="nonnegative")
+    groups = [
+        (
+            {"kind": "impossible", "for": {"n": "2.."}, "family": {"width": 0}}
+            | {"region": f"sum(x) mod 2 == {c % 2}", "domain": "x in {0, 1}^n"},
+            [{"for": {"n": "1.."}}, {"region": f"sum(x) >= {c}"}, layer("step", "n")],
+        ),
+        (
+            {"kind": "impossible", **rising, "function": f"-{a}*x"}
+            | {"domain": "x in [0, 1]", "within": f"{a}/{c + 2}"},
+            [{"within": f"{a}/2"}, layer("relu", "n"), {"function": f"{a}*x"}],
+        ),
+        (
+            {"kind": "impossible", **layer(f"{a}*x - {c}", "n", depth="any")}
+            | {"region": "p xor q", "domain": "p, q in {0, 1}"},
+            [{"region": "p or q"}, layer(f"{a}*x^2 - {c}", "n", depth="any")],
+        ),
+        (
+            {"kind": "impossible", **layer("relu", "n"), "function": f"{a}*x^2"}
+            | {"domain": "x in [0, 1]", "within": f"{a}/({8 + c}*(n + 1)^2)"},
+            [{"within": f"{a}/(8*n^2)"}, layer("relu", "2*n + 2"), layer("x^2", "n")],
+        ),
+        (
+            {"kind": "min-width", "family": {"activation": "relu"}, "domain": "x in R^n"}
+            | {"function": f"{a}*sum(relu(x))", "hint": f"{a}*sum(relu(x))", "at_most": "n"},
+            [{"at_most": "n - 1"}, {"function": f"{a}*sum(abs(x))"}],
+        ),
+        (
+            {"kind": "matches", "network": f"sum(step(x - {c})) - n + 1/2"}
+            | {"region": f"x > {c}", "domain": "x in R^n"},
+            [{"edges": True}, {"region": f"x > {c} + 1/1000"}, {"region": f"max(x) > {c}"}],
+        ),
+    ]
+    return one_of(rng, groups)
+
+
+@topic(2)
+def containments_of_every_size(rng):
+    a, c = n(nonzero(rng)), rng.randint(1, 3)
+    fixed = {"activation": "relu", "hidden": [f"x1 + {a}*x2", f"x1 - {c}"]}
+    folded = {"other": {"activation": "abs", "hidden": [f"x1 - {c}", f"{a}*x2"]}}
+    groups = [
+        (
+            {"kind": "contains", **layer("relu", "n + 1"), "other": fixed, "inputs": 2},
+            [layer("relu", "n"), layer("relu", "n + 1", bias=False), folded],
+        ),
+        (
+            {"kind": "contains", "for": {}, **layer("relu", "any"), **folded, "inputs": 2},
+            [layer("relu", "any", weights="nonnegative"), layer("relu", "any", bias=False)],
+        ),
+        (
+            {"kind": "contains", **layer("relu", "any"), **other("abs", "n", depth="any")}
+            | {"inputs": 1},
+            [{"inputs": 2}, other("step", "n", depth="any")],
+        ),
+    ]
+    return one_of(rng, groups)
+
+
+@topic(2)
+def laws_at_any_depth(rng):
+    smooth, c = rng.choice(["tanh", "sigmoid", "softplus"]), rng.randint(1, 3)
+    law = {"kind": "holds", "for": {}, "inputs": ["x"]}
+    groups = [
+        (
+            {**law, **layer(smooth, c, depth="any"), "formula": "differentiable(net(x), x)"},
+            [layer("relu", c, depth="any"), layer("step", c, depth="any")],
+        ),
+        (
+            {**law, **layer("relu", c, depth="any"), "formula": "continuous(net(x), x)"},
+            [layer("step", c, depth="any"), {"formula": "net(x) <= net(x + 1)"}],
         ),
     ]
     return one_of(rng, groups)

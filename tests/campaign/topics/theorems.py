@@ -383,3 +383,14 @@ def quantifiers_over_the_reals(rng):
     ]
     for formula, keys, truth in rng.choice(groups):
         yield Case({"kind": "holds", "formula": formula, **keys}, truth)
+
+
+@topic(1)
+def short_ranges(rng):
+    """Vectors of each length in a closed range, and remainders that are listed one by one."""
+    last, modulus = rng.randint(9, 11), rng.choice([3, 4])
+    squares = {size**2 % modulus for size in range(1, last + 1)}
+    for avoided in 2, rng.randint(0, 1):
+        formula = f"x[1] + abs(n^2 mod {modulus} - {avoided}) >= 1"
+        keys = theorem(formula, "x in [0, 1]^n", {"n": f"1..{last}"})
+        yield Case(keys, avoided not in squares)
