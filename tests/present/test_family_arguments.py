@@ -112,6 +112,11 @@ def test_every_function_on_a_few_points_is_built(activation, domain, words):
     assert words in told("dense", activation=activation, domain=domain)
 
 
+def test_a_linear_bottleneck_bounds_the_rank():
+    keys = {"family": family("identity", 1), "other": {"width": 0}, "inputs": 2, "outputs": 2}
+    assert "has the rank 2" in told("contains", **keys)
+
+
 def test_steps_are_read_as_a_gate():
     keys = {"region": "forall i in {1..n}: x + i*y > i^2", "for": {"n": "1.."}}
     text = told("possible", family=family("step", "n"), **keys)
@@ -119,5 +124,8 @@ def test_steps_are_read_as_a_gate():
 
 
 def test_a_layer_has_too_few_pieces_for_an_iterate():
-    keys = {"function": "iterate(1 - abs(2*x - 1), k, x)", "domain": UNIT, "for": {"k": "2.."}}
-    assert "But 2^k - 1 < 2^k." in told("impossible", family=family("relu", "2^k - 2"), **keys)
+    keys = {"function": "iterate(fold, k, x)", "define": {"fold(u)": "1 - abs(2*u - 1)"}}
+    text = told(
+        "impossible", family=family("relu", "2^k - 2"), domain=UNIT, **keys, **{"for": {"k": "2.."}}
+    )
+    assert "fold(t) 0 1 0" in text and "But 2^k - 1 < 2^k." in text

@@ -21,7 +21,7 @@ from uaproof.present.naming import as_written
 from uaproof.present.parts import Part, example, parts_of
 from uaproof.present.proofs.abbreviations import abbreviated, terms_of
 from uaproof.present.proofs.all_instances import for_every_instance
-from uaproof.present.proofs.counts import layer_by_layer
+from uaproof.present.proofs.counting import parameters
 from uaproof.present.proofs.laws import reminders
 from uaproof.present.statement import assignment, convention, networks_in, statement_words
 from uaproof.present.wording import clause
@@ -67,8 +67,7 @@ def _blocks(theorem: Theorem) -> list[Block]:
     is_general = theorem.certificate.general is not None and general is not None
     counted = general.proposition if general and is_general else None
     if isinstance(counted, Count) and isinstance(counted.subject, Parameters):
-        end = Paragraph("That is the number claimed, whatever the sizes.")
-        return [*layer_by_layer(counted.subject), end]
+        return parameters.for_all_sizes(counted)
     ops = {op for t in terms_in(parts[0].instance.proposition) for op in t.ops}
     blocks = for_every_instance(theorem.claim, parts) or _instances(parts)
     blocks[:0] = reminders(ops, terms_of(blocks))

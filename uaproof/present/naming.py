@@ -37,10 +37,8 @@ def syntax_of(t: Term) -> Term | None:
 def function_name(body: Term, variable: Term) -> str | None:
     """The author's name for this function of one variable, if it has one."""
     notation = _notation.get()
-    for name, (parameters, formula) in notation.definitions.items() if notation else ():
-        if parameters is None or len(parameters) != 1 or not isinstance(formula, Term):
-            continue
-        if substitute(formula, {parameters[0]: variable}) is body:
+    for expanded, (name, arguments) in notation.calls.items() if notation else ():
+        if len(arguments) == 1 and substitute(body, {variable.data: arguments[0]}) is expanded:
             return name
     return None
 

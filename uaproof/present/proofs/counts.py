@@ -5,15 +5,14 @@ from collections.abc import Iterable
 from uaproof.kernel.claims import propositions as claims
 from uaproof.kernel.claims.propositions import Count, LeastWidth, Parameters
 from uaproof.kernel.claims.rules.definitions import parameters
-from uaproof.kernel.core.normal import is_true, normal
+from uaproof.kernel.core.normal import is_true
 from uaproof.kernel.core.steps import expect, stance
-from uaproof.kernel.core.terms import ONE, Term, make, num
-from uaproof.present.document import Block, Case, Grid, Line, Paragraph, plain
+from uaproof.present.document import Block, Case, Paragraph, plain
 from uaproof.present.formulas import show
 from uaproof.present.proofs import Findings, Mark, Node, register
 from uaproof.present.proofs.affine import no_hidden_layer
+from uaproof.present.proofs.counting.parameters import layer_by_layer
 from uaproof.present.text import capital, listed, plural, uncapital
-from uaproof.present.tidy import tidy
 from uaproof.present.wording import bounds
 from uaproof.tactics.claims.counts import Between, Exactly, ParameterCount, Widths
 
@@ -103,39 +102,6 @@ def _needed(claim: Count, asserted: bool, proved: list[Count]) -> Count:
         return claim if claim.low or claim.high else Count(claim.subject, low, high)
     is_too_high = high and claim.low and is_true(high, "<", claim.low)
     return Count(claim.subject, None, high) if is_too_high else Count(claim.subject, low, None)
-
-
-def layer_by_layer(subject: Parameters) -> list[Block]:
-    lead = "A unit has one weight for each value that it sees. Count them layer by layer."
-    return [Paragraph(lead), _tally(subject)]
-
-
-def _tally(subject: Parameters) -> Grid:
-    family, before = subject.family, subject.inputs
-    rows: list[list[Line]] = []
-
-    def add(name: Line, times: Term, units: Term, sources: Term, bias: bool) -> None:
-        sizes = (*[times] * (times is not ONE), units)
-        weights = make("mul", (*sizes, sources), (1,) * (len(sizes) + 1))
-        biases = make("mul", sizes, (1, 1)) if len(sizes) > 1 else units
-        rows.append(
-            [name, weights, biases if bias else "none", tidy(normal(weights + biases * int(bias)))]
-        )
-
-    for width, depth in subject.blocks if family.hidden is None else ():
-        add(["hidden, width ", width], ONE, width, before, family.bias)
-        if depth is not ONE:
-            more = normal(depth - 1)
-            add([more, " more of width ", width], more, width, width, family.bias)
-        before = width
-    before = before if family.hidden is None else num(len(family.hidden))
-    if family.skip and (subject.blocks or family.hidden is not None):
-        before = make("sum", (before, subject.inputs), (ONE.data, ONE.data))
-    add("output", ONE, subject.outputs, before, family.has_output_bias)
-    return Grid(
-        ["layer", "weights", "biases", "in all"],
-        [*rows, ["total", "", "", tidy(parameters(subject))]],
-    )
 
 
 def findings(node: Node) -> Findings:

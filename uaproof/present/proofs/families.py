@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
+from flint import fmpq_mat
+
 from uaproof.kernel.claims.networks import Net
 from uaproof.kernel.claims.propositions import (
     Contains,
@@ -17,6 +19,7 @@ from uaproof.kernel.claims.rules.witness import member
 from uaproof.kernel.claims.tasks import Family
 from uaproof.kernel.claims.universal import as_universal
 from uaproof.kernel.core.normal import normal
+from uaproof.kernel.core.polynomials import affine_parts
 from uaproof.kernel.core.steps import expect, stance
 from uaproof.kernel.core.terms import (
     BINDERS,
@@ -32,6 +35,7 @@ from uaproof.kernel.core.terms import (
     subterms,
     var,
 )
+from uaproof.kernel.networks.activations import breaks
 from uaproof.kernel.networks.rules.additivity import Additivity
 from uaproof.kernel.networks.unrolling import unroll
 from uaproof.present.document import Block, Case, Display, Paragraph, series
@@ -41,7 +45,7 @@ from uaproof.present.points import at, exact_part, value_text
 from uaproof.present.proofs import Findings, Node, register
 from uaproof.present.proofs.sentences import SHORT, said
 from uaproof.present.rational import size
-from uaproof.present.text import natural
+from uaproof.present.text import natural, plural
 from uaproof.present.wording import Words, network
 from uaproof.tactics.claims.families import Member, SymbolicWeights
 
@@ -110,7 +114,32 @@ def explain_member(node: Node) -> Iterable[Block]:
         yield Paragraph(
             "Call it the target. We show that no ", *network(claim.family), " equals it."
         )
+        if blocks := _too_narrow(claim.family, net):
+            yield from blocks
+            return
     yield from proof.explain()
+
+
+def _too_narrow(family: Family, net: Net) -> list[Block]:
+    """If both are affine, and the target's rank is above the width of a layer."""
+    width = min(filter(None, family.widths), default=None)
+    if width is None or family.skip or breaks(family.activation) != ():
+        return []
+    parts = [affine_parts(normal(output), net.inputs) for output in outputs(net)]
+    matrix = [list(found[0]) for found in parts if found]
+    if len(matrix) < len(parts) or (rank := fmpq_mat(matrix).rank()) <= width:
+        return []
+    return [
+        Paragraph(
+            "The activation is affine, so such a network is a composition of affine maps. Its "
+            "output is an affine function of its narrowest layer, which has "
+            f"{plural(width, 'unit')}. So its outputs fill a set of dimension at most {width}."
+        ),
+        Paragraph(
+            f"But the target's matrix of weights has the rank {rank}, so its outputs fill a set of "
+            f"dimension {rank}."
+        ),
+    ]
 
 
 def member_findings(node: Node) -> Findings:

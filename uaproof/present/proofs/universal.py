@@ -25,7 +25,7 @@ from uaproof.present.points import at, exact_part, failure
 from uaproof.present.proofs import Coordinate, Findings, Node, register
 from uaproof.present.proofs.aims import Aim, assuming, denial
 from uaproof.present.proofs.by_hand import by_hand
-from uaproof.present.proofs.counts import layer_by_layer
+from uaproof.present.proofs.counting.parameters import layer_by_layer
 from uaproof.present.proofs.facts import readable
 from uaproof.present.proofs.sentences import said
 from uaproof.present.text import listed, plural

@@ -281,11 +281,14 @@ def _by_folding(sizes: Sizes) -> Iterator[Bound]:
         *cells.argument,
         *cells.reached,
         Paragraph(
-            f"Shrink the picture until all of those cells meet the {cube}. They are fewer than the "
-            f"2^{last} choices of sides, so turn the units to make the choice 'all off' one that "
-            "is missing. For almost all output weights, the slopes of the output are then not 0, "
-            "and differ in size from cell to cell. Mirroring reverses a slope, so no cell has the "
-            "same formula as its mirror image."
+            f"Shrink the picture until all of those cells meet the {cube}. Of the 2^{last} ways to "
+            "choose a side for each unit, at least one is no cell. Let that be where all units are "
+            "off, so that in each cell some unit is on."
+        ),
+        Paragraph(
+            "For almost all output weights, the output's slopes along the axes are then not 0, and "
+            "differ in size from cell to cell. Mirroring reverses a slope, so no cell has the same "
+            "formula as its mirror image."
         ),
         Paragraph(
             "So each box has a piece of its own for each cell, which makes ",

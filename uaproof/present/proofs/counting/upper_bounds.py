@@ -349,10 +349,13 @@ def _by_units_off(most: MostPieces, widths: Sequence[int]) -> Iterator[Block]:
         )
     if must_merge(most):
         yield Paragraph(
-            "Suppose that all of these parts occur, and take the first layer's values as "
-            "coordinates on the cell where they are all positive. Then each unit of the second "
-            "layer switches on each positive axis, so its zeros in that cell are a bounded set. "
-            "The part where the whole second layer is off has a corner there, with an edge that "
-            "consists of such zeros. So it runs on into a neighbouring cell, with the same "
-            "formula for the output. Those two parts are one piece."
+            "Suppose that all of these parts occur. Use the first layer's values as coordinates on "
+            "the cell where they are all positive. A cell with one unit on is sent to a positive "
+            "axis. To have all its parts, each unit of the second layer must switch on that axis. "
+            "So each switches on a bounded set in the first cell, which reaches its boundary."
+        )
+        yield Paragraph(
+            "The part of that cell where the whole second layer is off has an edge in such a set. "
+            "Following that edge, it reaches the boundary too. Just beyond, the second layer is "
+            "still off, and the output has the same formula. So two of the parts are one piece."
         )

@@ -6,7 +6,19 @@ from uaproof.kernel.claims.layered import Layering
 from uaproof.kernel.claims.propositions import Possible
 from uaproof.kernel.claims.universal import Universal, as_universal
 from uaproof.kernel.core.steps import expect
-from uaproof.kernel.core.terms import BINDERS, ONE, ZERO, Term, X, call, compare, rewrite, var
+from uaproof.kernel.core.terms import (
+    BINDERS,
+    LOGICAL,
+    ONE,
+    ZERO,
+    Term,
+    X,
+    call,
+    compare,
+    rewrite,
+    subterms,
+    var,
+)
 from uaproof.kernel.networks.rules.general.construction import Layered, Tournament
 from uaproof.kernel.networks.rules.general.regions import OffHyperplanes
 from uaproof.present.document import Block, Paragraph, series
@@ -15,6 +27,7 @@ from uaproof.present.proofs.drawn_regions import why_it_draws
 from uaproof.present.proofs.facts import readable
 from uaproof.present.proofs.general.gates import as_gates
 from uaproof.present.proofs.general.theorem import claims, hypotheses, register_theorem
+from uaproof.present.text import plural
 from uaproof.present.tidy import collected
 from uaproof.present.wording import Words, formulas
 
@@ -29,8 +42,11 @@ def _layered(step: Layered, claim: Universal) -> Iterator[Words]:
     for output in step.outputs:
         layering.reads(output)
     if layering.iterates:
-        yield _as_turns(layering)
-        carried = "Further units carry the rest of the formula from each layer to the next"
+        yield _as_turns(layering, possible.family.activation)
+        carried = (
+            "Each layer adds its share to a running sum, which ends as the output. Further units "
+            "pass that sum on to the next layer"
+        )
     else:
         if _is_the_target(step, claim) and len(layering.widths) == 1:
             units = [words for output in step.outputs for words in _units(output, possible)]
@@ -58,17 +74,19 @@ def _units(t: Term, possible: Possible) -> list[Words]:
     return [[*series(inner), " for ", var(t.data[0]), " from ", t.args[1], " to ", t.args[2]]]
 
 
-def _as_turns(layering: Layering) -> Words:
+def _as_turns(layering: Layering, activation: Term) -> Words:
     """Why iterates are layers."""
     from uaproof.present.proofs.counting.iterates import iterated_map
 
     maps = dict.fromkeys(iterated_map(node.term)[1] for node in layering.iterates)
+    units = sum(t.op == activation.op for t in subterms(*maps))
+    is_counted = activation.args[:1] == (X,) and all(t.ops.isdisjoint(LOGICAL) for t in maps)
     return [
         "One hidden layer can compute the map ",
         *series(maps),
-        ", which is a weighted sum of units. The units of the next layer can take that sum as "
-        "their input, since it is affine in this layer's values. So each time that the map is "
-        "applied takes one layer.",
+        f", which is a weighted sum of {plural(units, 'unit') if is_counted else 'units'}. The "
+        "units of the next layer can take that sum as their input, since it is affine in this "
+        "layer's values. So each time that the map is applied takes one layer.",
     ]
 
 

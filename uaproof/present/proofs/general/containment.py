@@ -67,7 +67,8 @@ def _both_halves(node: Node) -> list[Block]:
     if asserted:
         link = Paragraph("That network can be rewritten as one of the kind that is claimed.")
         return [*claim.explain(), link, *containment.explain()]
-    link = Paragraph("So it is enough to show that none of those does it.")
+    larger = expect(as_universal(containment.goal).body, Contains).family
+    link = Paragraph("It remains to show that no ", *network(larger), " does it.")
     return [
         Paragraph("Take any ", *network(family), "."),
         *containment.explain(),
