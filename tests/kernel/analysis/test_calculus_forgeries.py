@@ -1,14 +1,28 @@
 """Forged facts of calculus. Each list of conditions has a solution."""
 
+import pytest
 from flint import fmpq
-from kernel.forging import all_caught, terms
+from kernel.forging import all_caught, left_open, terms
 
 from uaproof.kernel.analysis.rules.analysis import Identity, MeanValue
 from uaproof.kernel.analysis.rules.calculus import Diverge, Expand, Integrate, Piece, Rewrite
 from uaproof.kernel.analysis.rules.integrals import Integrable
 from uaproof.kernel.core.functions import defined
 from uaproof.kernel.core.steps import never
-from uaproof.kernel.core.terms import NIL, ONE, POS, TRUE, ZERO, X, call, make, negation
+from uaproof.kernel.core.terms import (
+    NIL,
+    ONE,
+    POS,
+    TRUE,
+    ZERO,
+    X,
+    call,
+    compare,
+    if_,
+    make,
+    negation,
+    substitute,
+)
 from uaproof.reading.formulas.meaning import parse
 from uaproof.search.completion import OPEN
 from uaproof.tactics.reals.calculus import SineSign
@@ -19,14 +33,30 @@ def mean_value(function, signs, given=TRUE, ends=(ZERO, ONE)):
 
 
 JUMP = "if(t < 1/2, 1, 1 + 0*relu(t))"
-WILD = make("integral", (call("sign", make("smooth", (X,), ("g", 0))), ZERO, ONE), ("x",))
+G = make("smooth", (X,), ("g", 0))
 """A smooth function may vanish on a fat Cantor set."""
+
+
+def integral(body):
+    return make("integral", (body, ZERO, ONE), ("x",))
+
+
+def enclosed(body):
+    """That an integral exists, because its body is between -1 and 1."""
+    step = Integrate(0, (), (Piece(ZERO, fmpq(1), OPEN),), 4, ZERO, OPEN)
+    return never(negation(defined(integral(body)))), step
+
+
+WILD = integral(call("sign", G))
 FORGERIES = [
     (
         "the jumps have positive measure",
         lambda: never(negation(defined(WILD))),
         Integrable(WILD, 4, OPEN, OPEN),
     ),
+    ("bounded jumps have positive measure", *enclosed(call("sign", G))),
+    ("the jumps of a choice have", *enclosed(if_(compare(G, "==", 0), 1, 0))),
+    ("the jumps of a power have", *enclosed(call("pow", 0, G**2))),
     ("the slope is nowhere defined", ["x > 0"], mean_value("sqrt(t - t)", POS)),
     ("the premise is undefined", ["x < 0"], mean_value("x*t", NIL | POS, parse("0*log(x) == 0"))),
     ("another value", ["limit(sin(t)/t, t, 0) == 1"], Expand(0, 4, ZERO, OPEN)),
@@ -68,3 +98,16 @@ FORGERIES = [
 
 
 test_a_forgery_is_caught = all_caught(FORGERIES)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        if_(compare(2 * X, ">", 1), call("tanh", G), 0),
+        call("pow", call("sigmoid", G), ONE / 3),
+        call("sign", X + substitute(G, {"x": ONE})),
+        call("abs", call("tanh", make("diff", (G, X), ("x", 1)))),
+    ],
+)
+def test_a_smooth_function_that_places_no_jump_may_be_enclosed(body):
+    assert left_open(*enclosed(body))

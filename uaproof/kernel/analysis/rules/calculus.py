@@ -8,8 +8,8 @@ from flint import fmpq
 from uaproof.kernel.analysis.laws import is_zero
 from uaproof.kernel.analysis.regularity import between
 from uaproof.kernel.analysis.series import UNIT, sign
-from uaproof.kernel.analysis.sides import Germ, evaluate, unused
-from uaproof.kernel.core.derivatives import derivative
+from uaproof.kernel.analysis.sides import CONTINUOUS, Germ, evaluate, unused
+from uaproof.kernel.core.derivatives import derivative, is_smooth
 from uaproof.kernel.core.functions import defined, surely
 from uaproof.kernel.core.state import State
 from uaproof.kernel.core.steps import Refutation, Step, Subgoals, number, require
@@ -179,7 +179,8 @@ class Integrate(Refutation):
     continuous. The integral over a closed part is thus the change of the primitive, to within
     slack*length. It converges at a cut exactly if the primitive has a limit there. `value` is the
     sum of the changes, or None if one of these limits does not exist. With any slack, a new
-    variable stands for the integral minus `value`.
+    variable stands for the integral minus `value`, and the integrand must have few jumps, since
+    its bounds alone do not make it integrable.
     """
 
     index: int
@@ -196,6 +197,8 @@ class Integrate(Refutation):
         yield following, self.then
         name, around = self._name(state, binder), context(state, binder)
         body = _renamed(binder.args[0], binder, name)
+        if any(piece.slack for piece in self.pieces):
+            require(_has_few_jumps(body, name), "an arbitrary function places the jumps", body)
         for (a, b), piece in self.spans(state, binder):
             primitive = _renamed(piece.primitive, binder, name)
             gap = body - derivative(primitive, name)
@@ -236,6 +239,19 @@ class Integrate(Refutation):
         error = combination((b - a, piece.slack) for (a, b), piece in spans)
         near = compare(call("abs", var(name)), "<=", error)
         return value, with_value(state, binder, value + var(name)).assume(near)
+
+
+def _has_few_jumps(body: Term, name: str) -> bool:
+    """Whether only elementary formulas place the jumps, so that they are countably many.
+
+    An arbitrary smooth function may have too many zeros for Riemann's integral.
+    """
+    for t in subterms(body) if "smooth" in body.ops else ():
+        placing = t.args[1] if t.op == "pow" else t  # 0^b jumps where b is 0.
+        is_arbitrary = any(s.op == "smooth" and name in s.free for s in subterms(placing))
+        if is_arbitrary and t.op not in CONTINUOUS | {"if"} and not is_smooth(t):
+            return False
+    return True
 
 
 class Diverge(Refutation):
