@@ -8,6 +8,8 @@ from uaproof.kernel.check import Theorem
 from uaproof.kernel.claims.propositions import (
     Claim,
     Count,
+    Holds,
+    Matches,
     Not,
     Parameters,
     Possible,
@@ -15,9 +17,10 @@ from uaproof.kernel.claims.propositions import (
     terms_in,
 )
 from uaproof.kernel.core.terms import FOLDS
-from uaproof.present.document import WIDTH, Block, Case, Paragraph, lines_of, under
+from uaproof.present.document import WIDTH, Block, Case, Paragraph, lines_of
 from uaproof.present.layout import beside_networks, in_a_proof
 from uaproof.present.naming import as_written
+from uaproof.present.parallel import side_by_side
 from uaproof.present.parts import Part, example, parts_of
 from uaproof.present.proofs.abbreviations import abbreviated, terms_of
 from uaproof.present.proofs.all_instances import for_every_instance
@@ -26,10 +29,12 @@ from uaproof.present.proofs.laws import reminders
 from uaproof.present.statement import assignment, convention, networks_in, statement_words
 from uaproof.present.wording import clause
 
-_BRIEF = 8
+_BRIEF = 16
 """Lines up to which the proof for the other value of step(0) is given as well."""
-_FEW_INSTANCES, _ONE_OR_TWO = 8, 3
-"""Up to this many instances are all given, if they take no more lines than this each."""
+_FEW_INSTANCES, _ONE_OR_TWO = 12, 2
+"""Up to this many instances are all given, if they take about this many lines each."""
+_ALL_INSTANCES = 70
+"""Or, for a formula or a given network, if they take no more lines than this in all."""
 
 
 @contextmanager
@@ -77,14 +82,18 @@ def _blocks(theorem: Theorem) -> list[Block]:
 
 
 def _instances(parts: list[Part]) -> list[Block]:
-    """All of them if each takes a line or two, and otherwise a typical one."""
+    """All of them if there is room, and otherwise a typical one."""
     part = example(parts)
     blocks = _proof(part)
     if len(parts) == 1:
         start = [Paragraph(f"Take {assignment(part.instance)}.")] if part.instance.values else []
         return [*start, *blocks]
-    if len(parts) <= _FEW_INSTANCES and len(list(lines_of(blocks))) <= _ONE_OR_TWO:
-        return [under(f"For {assignment(each.instance)}:", _proof(each)) for each in parts]
+    is_a_formula = isinstance(part.instance.proposition, Holds | Matches)
+    room = _ALL_INSTANCES if is_a_formula else _ONE_OR_TWO * len(parts)
+    if len(parts) <= _FEW_INSTANCES and _length(blocks) * len(parts) <= 2 * room:
+        each = {f"For {assignment(p.instance)}:": blocks if p is part else _proof(p) for p in parts}
+        if _length(together := side_by_side(each)) <= max(room, 2 * _ONE_OR_TWO * len(parts)):
+            return together
     start = [
         Paragraph(
             f"The claim has {len(parts):,} instances, and each is checked on its own. Here is the "
@@ -92,6 +101,10 @@ def _instances(parts: list[Part]) -> list[Block]:
         )
     ]
     return [*start, *blocks]
+
+
+def _length(blocks: Sequence[Block]) -> int:
+    return sum(map(bool, lines_of(blocks)))
 
 
 def _proof(part: Part) -> list[Block]:
@@ -151,14 +164,12 @@ def _readings(part: Part) -> Iterator[Block]:
     if (tie := part.tie()) is not None:
         yield Paragraph(f"Read the claim with {convention(proposition, tie)}.")
     first, *others = [node.explain() for node in part.distinct()]
-    if others and list(lines_of(first)) != list(lines_of(others[0])):
-        yield Case(f"With {convention(proposition, 0)}:", first)
-        if len(list(lines_of(others[0]))) > _BRIEF:
-            yield Paragraph(
-                f"With {convention(proposition, 1)}, only the ties change sides. "
-                "That is checked too."
-            )
-        else:
-            yield Case(f"With {convention(proposition, 1)}:", others[0])
-    else:
+    if not others or list(lines_of(first)) == list(lines_of(others[0])):
         yield from first
+        return
+    headings = [f"With {convention(proposition, tie)}" for tie in (0, 1)]
+    if _length(others[0]) <= _BRIEF:
+        yield from side_by_side({f"{headings[0]}:": first, f"{headings[1]}:": others[0]})
+    else:
+        yield Case(f"{headings[0]}:", first)
+        yield Paragraph(f"{headings[1]}, only the ties change sides. That is checked too.")

@@ -1,5 +1,6 @@
 """Terms as one fraction in lowest terms, with its factors, for an explanation to show."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache, reduce
 from itertools import chain, count
@@ -7,7 +8,7 @@ from itertools import chain, count
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from uaproof.kernel.core.normal import normal
-from uaproof.kernel.core.polynomials import summands
+from uaproof.kernel.core.polynomials import factors, monic, summands
 from uaproof.kernel.core.terms import (
     BINDERS,
     ONE,
@@ -15,12 +16,14 @@ from uaproof.kernel.core.terms import (
     Term,
     call,
     combination,
+    make,
     num,
     product,
     rewrite,
     subterms,
     var,
 )
+from uaproof.present.text import natural
 from uaproof.present.tidy import tidy
 
 MOST_NODES, MOST_DEGREE = 400, 24
@@ -54,6 +57,55 @@ def outermost(t: Term, ops: Iterable[str]) -> list[Term]:
             else:
                 waiting += reversed(s.args[1:] if s.op in BINDERS else s.args)
     return found
+
+
+def replaced(root: Term, old: Term, new: Term) -> Term:
+    return rewrite(root, old.op, lambda t: new if t is old else t)
+
+
+def has_fractions(*terms: Term) -> bool:
+    """Whether something is divided by more than a number."""
+    products = (t for t in subterms(*terms) if t.op == "mul")
+    return any(n < 0 and f.op != "num" for t in products for f, n in factors(t))
+
+
+def scaled_terms(t: Term) -> list[tuple[Term, fmpq]]:
+    """The terms of a sum, with sums inside sums opened and numbers taken out of products."""
+    if t.op == "num":
+        return [(ONE, t.data)]
+    if t.op == "sum":
+        pairs = zip(t.args, t.data, strict=True)
+        return [(term, c * k) for a, c in pairs for term, k in scaled_terms(a)]
+    if t.op != "mul":
+        return [(make(t.op, tuple(map(flattened, t.args)), t.data), fmpq(1))]
+    scale, powers = fmpq(1), list[tuple[Term, int]]()
+    for factor, n in zip(t.args, t.data, strict=True):
+        inner = scaled_terms(factor)
+        if len(inner) == 1 and inner[0][1]:
+            scale *= inner[0][1] ** n
+            powers += [(f, k * n) for f, k in factors(inner[0][0]) if n]
+        elif n:
+            powers.append((flattened(factor), n))
+    if len(powers) == 1 and powers[0][1] == 1:
+        return [(term, scale * k) for term, k in scaled_terms(powers[0][0])]
+    return [(product(powers), scale)]
+
+
+def flattened(t: Term) -> Term:
+    """An equal term without needless brackets. No product of sums is multiplied out."""
+    return combination((term, c) for term, c in scaled_terms(t) if c) if t.args else t
+
+
+def up_to_order(t: Term) -> object:
+    """A key that terms share if they differ only in brackets and in the order of their parts."""
+
+    @cache
+    def key(s: Term) -> object:
+        if s.op in ("sum", "mul"):
+            return s.op, frozenset(Counter(zip(map(key, s.args), s.data, strict=True)).items())
+        return (s.op, s.data, *map(key, s.args)) if s.args else s
+
+    return key(flattened(t))
 
 
 def factored(t: Term) -> Term:
@@ -106,24 +158,34 @@ def plainest(t: Term) -> Term:
     return min(tidy(t), factored(t), key=size)
 
 
+def _exponents(exps: Sequence[Term]) -> dict[Term, list[tuple[Term, fmpq]]]:
+    """Each exponent as a sum of multiples of parts: of one alone, if all are multiples of it."""
+    inner = {s: s.args[0] for s in exps}
+    if all(p.op == "sum" for p in inner.values()):
+        scales = {s: monic(p)[0] for s, p in inner.items()}
+        wholes = {normal(p / scales[s]) for s, p in inner.items()}
+        if len(wholes) == 1:
+            whole = wholes.pop()
+            return {s: [(whole, scale)] for s, scale in scales.items()}
+    return {s: list(summands(p)) for s, p in inner.items()}
+
+
 def in_powers(terms: Sequence[Term], taken: frozenset[str]) -> tuple[list[Term], dict[Term, Term]]:
     """Normal forms with each exp as powers of new variables, and what those stand for."""
-    exps = [s for s in subterms(*terms) if s.op == "exp"]
+    exponents = _exponents([s for s in subterms(*terms) if s.op == "exp"])
     units: dict[Term, list[fmpq]] = {}
-    for m, c in (pair for s in exps for pair in summands(s.args[0])):
+    for m, c in chain.from_iterable(exponents.values()):
         units.setdefault(m, []).append(abs(c))
-    unit = {m: reduce(fmpq.gcd, found) for m, found in units.items()}
+    in_order = sorted(units, key=lambda m: (not m.free, sorted(map(natural, m.free))))
+    unit = {m: reduce(fmpq.gcd, units[m]) for m in in_order}
     is_steep = any(c / unit[m] > MOST_DEGREE for m in units for c in units[m])
-    if is_steep or any("exp" in s.args[0].ops for s in exps):
+    if is_steep or any("exp" in s.args[0].ops for s in exponents):
         return list(terms), {}
-    letters = (n for n in chain("uvpqrs", (f"u{k}" for k in count(1))) if n not in taken)
+    letters = (n for n in chain("uvwpqr", (f"u{k}" for k in count(1))) if n not in taken)
     names = {m: var(next(letters)) for m in unit}
 
     def powers(s: Term) -> Term:
-        return product((names[m], int(c / unit[m])) for m, c in summands(s.args[0]))
+        return product((names[m], int(c / unit[m])) for m, c in exponents[s])
 
-    meanings = {
-        names[m]: call("exp", num(c) if m is ONE else combination([(m, c)]))
-        for m, c in unit.items()
-    }
+    meanings = {names[m]: call("exp", normal(c * m)) for m, c in unit.items()}
     return [rewrite(t, "exp", powers) for t in terms], meanings

@@ -167,6 +167,11 @@ class Node:
         from uaproof.present.proofs.evident import opening
 
         aim, blocks = opening(aim or Aim.of(denied(self.goal, Exists).conditions))
+        if "integral" in aim.goal.ops:
+            from uaproof.present.proofs.integrals import by_one_argument
+
+            if argument := by_one_argument(aim, self.step):
+                return [*blocks, *argument]
         return [*blocks, *self.aimed(aim).explain()]
 
     def then(self, rest: "Node", *facts: Term) -> list[Block]:

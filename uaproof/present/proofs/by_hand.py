@@ -3,30 +3,47 @@
 from dataclasses import replace
 
 from uaproof.errors import Rejected, TooLarge
-from uaproof.kernel.core.terms import BINDERS, NIL, Term, all_of, any_of
+from uaproof.kernel.core.terms import BINDERS, NIL, Term, all_of, any_of, substitute
 from uaproof.present.document import Block, Paragraph, lines_of, under
 from uaproof.present.proofs.aims import Aim, assuming, denial, rising
-from uaproof.present.proofs.analysis import by_laws
+from uaproof.present.proofs.bounding import by_variation
 from uaproof.present.proofs.concave import by_concavity
 from uaproof.present.proofs.constants import by_calculation
 from uaproof.present.proofs.dominant import by_dominant_term
+from uaproof.present.proofs.estimates import (
+    by_amplitudes,
+    by_steepest_slopes,
+    without_common_factor,
+)
 from uaproof.present.proofs.evident import evident
 from uaproof.present.proofs.floors import by_floors
+from uaproof.present.proofs.identities import by_laws
 from uaproof.present.proofs.kinks import by_kinks
+from uaproof.present.proofs.log_sum_exp import by_largest_exponent
 from uaproof.present.proofs.moments import by_moments
 from uaproof.present.proofs.pieces import by_pieces
 from uaproof.present.proofs.sentences import MOST_FACTS, SHORT, said
 from uaproof.present.proofs.signs import from_definitions, told, why, with_signs_of_variables
+from uaproof.present.proofs.solving import by_solving
 from uaproof.present.proofs.triangle import by_triangle
 from uaproof.present.quantifiers import choice
 from uaproof.present.rational import size
 
-_FOR_A_WHOLE_GOAL = (by_calculation, by_dominant_term, by_triangle, by_moments, by_concavity)
+_FOR_A_WHOLE_GOAL = (
+    by_calculation,
+    by_dominant_term,
+    by_triangle,
+    by_moments,
+    by_concavity,
+    by_largest_exponent,
+)
 _EACH_ARGUMENT = "A maximum or minimum is one of its arguments, so it is enough to bound each."
 
 
 def by_hand(aim: Aim) -> tuple[list[Block], Aim | None]:
     """The parts of the goal that have an easy argument, and what is left, if anything."""
+    if aim.shown and not aim.parts():
+        return [], None
     try:
         for argument in () if aim.values else _FOR_A_WHOLE_GOAL:
             if blocks := argument(aim):
@@ -63,10 +80,18 @@ def _by_parts(aim: Aim) -> tuple[list[Block], Aim | None]:
         is_extreme = len(parts) > 1 and _bounds_an_extreme(aim.goal)
         return [Paragraph(_EACH_ARGUMENT), *blocks] if is_extreme else blocks, None
     if aim.goal.op == "cmp":  # A bound on a size is best told whole.
-        return [], aim
+        blocks, rest = [], aim
     left = all_of(rest.parts())
-    is_announced = bool(blocks) and not aim.values and size(left) <= SHORT
-    return [*blocks, *(said(["It remains to show that"], left) if is_announced else [])], rest
+    if blocks and not aim.values and size(left) <= SHORT:
+        blocks += said(["It remains to show that"], left)
+    last = _by_estimates(rest)
+    return [*blocks, *last], None if last else rest
+
+
+def _by_estimates(aim: Aim) -> list[Block]:
+    start, smaller = without_common_factor(aim)
+    blocks = by_steepest_slopes(smaller) or by_variation(smaller) or by_amplitudes(smaller)
+    return [*start, *blocks] if blocks else []
 
 
 def _bounds_an_extreme(goal: Term) -> bool:
@@ -81,6 +106,9 @@ def _by_its_test(aim: Aim, goal: Term) -> list[Block]:
     (test, then, otherwise), found = options, []
     for case, wanted in ((test, then), (denial(test), otherwise)):
         blocks, rest = _by_parts(Aim((*aim.facts, case), wanted, aim.values))
+        if rest is not None and case.op == "cmp" and case.data == NIL and case.args[0].op == "var":
+            there = substitute(wanted, {case.args[0].data: case.args[1]})
+            blocks, rest = _by_parts(Aim(aim.facts, there, aim.values))
         if rest is not None or not blocks:
             return []
         found.append(under(["If ", case, ":"], blocks))
@@ -102,7 +130,7 @@ def _one_part(aim: Aim) -> list[Block]:
             )
     if not aim.follows(goal) and _is_pending(goal, aim):
         return []
-    if blocks := by_kinks(aim):
+    if blocks := by_solving(aim) or by_kinks(aim):
         return blocks
     if aim.follows(goal):
         return from_definitions(goal, aim.known) or evident(aim)

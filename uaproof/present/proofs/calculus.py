@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from decimal import ROUND_CEILING, ROUND_FLOOR
+from functools import partial
 from itertools import accumulate
-from math import factorial
 
 from uaproof.errors import Rejected
 from uaproof.kernel.analysis.balls import enclose
@@ -17,21 +17,22 @@ from uaproof.kernel.analysis.rules.calculus import (
     Rewrite,
     Squeeze,
     binders,
+    context,
 )
 from uaproof.kernel.analysis.sides import CONTINUOUS, Germ, beside
-from uaproof.kernel.core.derivatives import derivative, is_smooth
+from uaproof.kernel.core.derivatives import derivative
 from uaproof.kernel.core.functions import ANALYTIC, RIGID
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.rules.split import Unfold
 from uaproof.kernel.core.state import State
-from uaproof.kernel.core.steps import expect
+from uaproof.kernel.core.steps import Step, expect
 from uaproof.kernel.core.terms import (
     BINDERS,
-    ONE,
     PI,
     TRUE,
     ZERO,
     Term,
+    all_of,
     compare,
     make,
     rewrite,
@@ -39,18 +40,20 @@ from uaproof.kernel.core.terms import (
     total,
     var,
 )
-from uaproof.present.document import Block, Display, Inline, Line, Paragraph, series
-from uaproof.present.proofs import Findings, Node, register
+from uaproof.present.document import Block, Case, Display, Inline, Paragraph, series
+from uaproof.present.naming import named
+from uaproof.present.proofs import Findings, Node, inner_steps, register
+from uaproof.present.proofs.aims import Aim
+from uaproof.present.proofs.cases import cases_of
 from uaproof.present.proofs.derivatives import by_quotient, rules_for, slopes
-from uaproof.present.proofs.laws import DEFINITIONS
-from uaproof.present.proofs.sentences import said
-from uaproof.present.rational import factored, in_powers, outermost, plainest, size
+from uaproof.present.proofs.limits import limit_of_parts, limit_on
+from uaproof.present.proofs.sentences import SHORT, said
+from uaproof.present.rational import has_fractions, outermost, plainest, size
 from uaproof.present.text import rounded
 from uaproof.present.tidy import tidy
 from uaproof.tactics.reals.calculus import SineSign
 
 MOST_PIECES = 6
-_TAYLOR_ORDER, _TAYLOR_TERMS = 4, 3
 _CALCULATIONS = (Expand, Integrate, Rewrite, Diverge, Unfold)
 _NOUNS = {"limit": "limit", "diff": "derivative", "integral": "integral"}
 
@@ -73,22 +76,7 @@ def working(node: Node) -> Iterator[Block]:
         case Integrate():
             yield from _integration(node.state, step)
         case Rewrite():
-            inner = calculation(node.children[1])
-            equation = compare(
-                binders(node.state)[step.index].args[0], "==", _without_cases(step.body)
-            )
-            outer = binders(node.state)[step.index]
-            is_improper = (outer.op, outer.args[0].op) == ("limit", "integral")
-            if is_improper and step.body is ZERO:
-                yield from said(["The integrand is 0 throughout, so"], compare(outer, "==", 0))
-                return
-            if is_improper:
-                yield Paragraph("First integrate with the finite end ", var(outer.data[0]), ".")
-            else:
-                yield Paragraph("Work from the inside.")
-            yield from inner or said(
-                ["An antiderivative gives" if is_improper else "We have"], equation
-            )
+            yield from _rewriting(node, step)
         case Squeeze():
             binder = binders(node.state)[step.index]
             yield Paragraph("Close enough to where the limit is taken,")
@@ -96,9 +84,9 @@ def working(node: Node) -> Iterator[Block]:
             yield Paragraph("Both bounds tend to ", _plainest(step.value), ", and so")
             yield Display(compare(binder, "==", _plainest(step.value)))
         case Diverge():
-            reason = " the integrand is undefined, or has a pole too strong to integrate. So "
+            reason = ", the integrand is undefined, or has a pole too strong to integrate. So "
             yield Paragraph(
-                *_place(step.at, step.side),
+                *_place(var(binders(node.state)[step.index].data[0]), step.at, step.side),
                 reason,
                 binders(node.state)[step.index],
                 " does not exist.",
@@ -110,6 +98,46 @@ def working(node: Node) -> Iterator[Block]:
             yield Paragraph(
                 "While its angle is between ", low, " and ", high, ", ", _arch(arch), "."
             )
+
+
+def _rewriting(node: Node, step: Rewrite) -> Iterator[Block]:
+    outer = binders(node.state)[step.index]
+    proof, inside = node.children[1], outer.args[0]
+    equation = compare(inside, "==", _without_cases(step.body))
+    far = "-∞" if outer.data[1:] == ("-inf",) else "∞"
+    finite = Paragraph("First put a finite ", var(outer.data[0]), f" in place of {far}.")
+    if (outer.op, inside.op) != ("limit", "integral"):
+        yield from calculation(proof) or _in_cases(proof, outer, equation)
+    elif step.body is ZERO:
+        yield from said(["The integrand is 0 throughout, so"], compare(outer, "==", 0))
+    elif inner := calculation(proof):
+        yield finite
+        yield from inner
+    else:
+        yield finite
+        found = primitives(proof.step)
+        lead = (
+            ["The integrand has the antiderivative ", _plainest(found[0]), ", so"] if found else []
+        )
+        yield from said(lead or ["An antiderivative gives"], equation)
+
+
+def _in_cases(proof: Node, outer: Term, equation: Term) -> list[Block]:
+    """An inner derivative, limit or integral, whose value depends on the outer variable."""
+    x, copies = var(outer.data[0]), [n for n in all_of(proof.state.conditions()).free if "@" in n]
+    if len(copies) != 1 or outer.args[1] is not x:
+        return said(["Work from the inside. We have"], equation)
+    goal = substitute(equation, {x.data: var(copies[0])})
+    blocks = proof.aimed(Aim((), goal)).explain()
+    back = partial(substitute, values={copies[0]: x})
+    return [Case(["First we show that ", equation, "."], (b.mapped(back) for b in blocks))]
+
+
+def primitives(step: Step) -> list[Term]:
+    """The exact antiderivatives that a proof uses."""
+    pieces = step.pieces if isinstance(step, Integrate) else ()
+    own = [piece.primitive for piece in pieces if not piece.slack and piece.primitive.free]
+    return [*own, *(found for inner in inner_steps(step) for found in primitives(inner))]
 
 
 def calculation(node: Node) -> list[Block]:
@@ -155,20 +183,28 @@ def _plainest(value: Term) -> Term:
     return min(plainest(simplified(value)), plainest(value), key=size)
 
 
-def _place(at: Term | None, side: int) -> list[Inline]:
-    way = "right" if side > 0 else "left"
-    return [f"Far to the {way}"] if at is None else [f"Just to the {way} of ", tidy(at)]
+def _place(variable: Term, at: Term | None, side: int) -> list[Inline]:
+    if at is None:
+        return ["For large ", variable] if side > 0 else ["For ", variable, " far below 0"]
+    return [f"Just to the {'right' if side > 0 else 'left'} of ", compare(variable, "==", tidy(at))]
 
 
 def _near(binder: Term) -> list[Inline]:
     variable, at = var(binder.data[0]), tidy(binder.args[1])
-    if at is variable:
-        return ["While ", variable, " moves a little either way,"]
-    return ["On both sides of ", at if at.free else compare(variable, "==", at), ","]
+    if at.op == "var" and at.data.partition("@")[0] == variable.data:  # or the kernel's copy of it
+        return ["Around such a value of ", variable]
+    return ["Around ", compare(variable, "==", at)]
+
+
+def _subject(claimed: Term) -> Inline:
+    """The body of a limit or derivative, if it is short enough to be repeated."""
+    body = claimed.args[0]
+    return body if size(named(body)) <= SHORT // 2 else "the formula"
 
 
 def _expansion(node: Node, step: Expand) -> Iterator[Block]:
     binder = binders(node.state)[step.index]
+    claimed = _as_claimed(node, binder)
     if binder.op == "limit" and binder.args[0].op == "num":
         return
     if binder.op == "continuous" and step.value is TRUE and binder.args[0].ops <= CONTINUOUS:
@@ -179,32 +215,71 @@ def _expansion(node: Node, step: Expand) -> Iterator[Block]:
             ".",
         )
         return
+    if binder.op == "diff" and step.value is not None and (blocks := by_quotient(binder)):
+        yield from blocks
+        return
+    if claimed is binder and (binder.op, binder.args[0].op) == ("limit", "if"):
+        claimed = make("limit", (_without_cases(binder.args[0]), *binder.args[1:]), binder.data)
     body, germs = beside(node.state, binder, step.length)
-    if step.value is None or not body.ops <= RIGID:
-        sides = [_behaviour(germ, body, binder) for germ in germs]
-        if sides[1:] == sides[:1]:
-            yield Paragraph(*_near(binder), *sides[0])
-        else:
-            for germ, words in zip(germs, sides, strict=True):
-                yield Paragraph(*_place(germ.at, germ.side), *words)
+    is_said = body.ops <= RIGID or (claimed.op, claimed.args[0].op) == ("limit", "integral")
+    sides = [] if step.value is not None and is_said else _sides(germs, body, binder, claimed)
     if binder.op == "continuous":
-        verdict = "is" if step.value is TRUE else "is not"
-        yield Paragraph("So ", binder.args[0], f" {verdict} continuous at ", binder.args[1], ".")
+        yield Paragraph(*sides, *_continuity(germs, body, step.value is TRUE))
     elif step.value is None:
-        yield Paragraph(f"So the {_NOUNS[binder.op]} does not exist there.")
+        yield Paragraph(*sides, *_absence(germs, body, binder))
     else:
-        if binder.op == "diff" and (blocks := by_quotient(binder)):
-            yield from blocks
-            return
         lead: list[Inline] = ["So"]
         if binder.op == "diff" and body.ops <= RIGID:
             lead = [f"Differentiating {rules_for(binder)}", *slopes(body), ","]
+        elif binder.op == "diff" and len({_form(germ, body) for germ in germs}) > 1:
+            lead = ["These agree on the two sides, so"]
         elif binder.op == "limit" and (form := _one_form(germs, body)):
-            lead = _limit_of_parts(germs[-1], form, binder)
-        claimed = _as_claimed(node, binder)
-        if claimed is binder and (binder.op, binder.args[0].op) == ("limit", "if"):
-            claimed = make("limit", (_without_cases(binder.args[0]), *binder.args[1:]), binder.data)
-        yield from said(lead, compare(claimed, "==", _plainest(step.value)))
+            lead = limit_of_parts(germs, form, binder)
+        yield from said([*sides, *lead], compare(claimed, "==", _plainest(step.value)))
+
+
+def _form(germ: Germ, body: Term) -> Term | None:
+    with suppress(Rejected):
+        return germ.form(body)
+    return None
+
+
+def _sides(germs: Sequence[Germ], body: Term, binder: Term, claimed: Term) -> list[Inline]:
+    """What the body is on each side, as sentences."""
+    is_a_joint = len({_form(germ, body) for germ in germs}) > 1
+    words = [_behaviour(germ, body, binder, is_a_joint=is_a_joint) for germ in germs]
+    if words[1:] == words[:1]:
+        return [*_near(binder), ", ", _subject(claimed), *words[0], " "]
+    found: list[Inline] = []
+    for germ, own in zip(germs, words, strict=True):
+        place = _place(var(binder.data[0]), germ.at, germ.side)
+        found += [*place, ", ", "it" if found else _subject(claimed), *own, " "]
+    return found
+
+
+def _value(germs: Sequence[Germ], body: Term) -> Term | None:
+    """That at the point itself."""
+    germ = germs[0]
+    return _form(germ, substitute(body, {germ.name: germ.at})) if germ.at else None
+
+
+def _continuity(germs: Sequence[Germ], body: Term, is_so: bool) -> list[Inline]:
+    value = _value(germs, body)
+    if is_so and len({_form(germ, body) for germ in germs}) == 1:
+        return ["So it is continuous there."]
+    start = ["Its value at the point is ", _plainest(value)] if value else ["It has no value there"]
+    return [*start, f", so it is {'' if is_so else 'not '}continuous there."]
+
+
+def _absence(germs: Sequence[Germ], body: Term, binder: Term) -> list[Inline]:
+    """Why a limit or derivative does not exist, after what each side does."""
+    limits = {limit_on(germ, body) for germ in germs}
+    if binder.op == "diff" and None not in limits:
+        if limits != {_value(germs, body)}:
+            return ["It is not even continuous there, so it has no derivative."]
+        if all(_form(germ, body) is not _form(germs[0], body) for germ in germs[1:]):
+            return ["The two sides do not agree, so the derivative does not exist."]
+    return [f"So the {_NOUNS[binder.op]} does not exist there."]
 
 
 def _one_form(germs: Sequence[Germ], body: Term) -> Term | None:
@@ -218,141 +293,43 @@ def _one_form(germs: Sequence[Germ], body: Term) -> Term | None:
     return None
 
 
-def _limit_of_parts(germ: Germ, body: Term, binder: Term) -> list[Inline]:
-    """What the functions in a formula tend to, and how they do if that leaves the limit open."""
-    variable = var(binder.data[0])
-    parts = [t for t in outermost(body, [*ANALYTIC, "smooth"]) if germ.name in t.free][:MOST_PIECES]
-    said_of: list[Line] = []
-    limits = {t: _limit(germ, t) for t in parts}
-    is_open = _is_indeterminate(germ, body)
-    if "gelu" in body.ops and germ.at is None:
-        form = factored(simplified(substitute(body, {germ.name: variable})))
-        fast = ". Far out, erf tends to 1 or -1 faster than any power grows. So"
-        return ["By the definition of gelu, the formula is ", form, fast]
-    if (is_open or body in parts) and (words := _in_exponentials(germ, body, variable)):
-        return words
-    for part, limit in limits.items():
-        shown = tidy(normal(substitute(part, {germ.name: variable})))
-        if not shown.free:
-            continue
-        if is_open and germ.at is not None and is_smooth(part):
-            start = substitute(_taylor(part, germ.name, germ.at), {germ.name: variable})
-            said_of.append([shown, " = ", start, " + …"])
-        elif limit is not None:
-            said_of.append([shown, " tends to ", _plainest(limit)])
-        elif part.op in ("exp", "log", "softplus") and (lead := _dominant(germ, part)):
-            main = tidy(substitute(lead, {germ.name: variable}))
-            said_of.append([shown, " differs from ", main, " by a term that tends to 0"])
-        elif part.op in ("sin", "cos"):
-            said_of.append([shown, " stays bounded"])
-        elif _limit(germ, 1 / part) is ZERO:
-            said_of.append([shown, " grows in size without bound"])
-    end: Inline = tidy(germ.at) if germ.at is not None else "∞" if germ.side > 0 else "-∞"
-    words = ["As ", variable, " tends to ", end, ", ", *series(said_of), ". "] if said_of else []
-    if not is_open:
-        return [*words, "So" if said_of else "Term by term,"]
-    is_exponential = not any(t.op in ("log", "softplus") for t in parts) and any(
-        op in body.ops for op in ("exp", "sigmoid", "tanh", "softplus", "silu", "gelu", "erf")
-    )
-    if is_exponential and not all(germ.at is not None and is_smooth(t) for t in parts):
-        return [*words, "An exponential outweighs any power, so keeping the leading terms gives"]
-    return [*words, "Keeping the leading terms gives"]
-
-
-def _in_exponentials(germ: Germ, body: Term, variable: Term) -> list[Inline]:
-    """A formula with activations as a fraction in one exponential, which tends to 0 or to ∞."""
-    shown = simplified(substitute(body, {germ.name: variable}))
-    (form,), names = in_powers([shown], shown.free)
-    if (
-        len(names) != 1
-        or body.ops.isdisjoint(DEFINITIONS)
-        or not form.ops <= {"num", "var", "sum", "mul"}
-    ):
-        return []
-    ((name, meaning),) = names.items()
-    limit = _limit(germ, substitute(meaning, {variable.data: var(germ.name)}))
-    if limit not in (None, ZERO):
-        return []
-    outweighs = " It does so faster than any power." * (variable.data in form.free)
-    start: list[Inline] = [
-        "With ",
-        name,
-        " = ",
-        tidy(meaning),
-        ", the definitions make the formula ",
-    ]
-    return [
-        *start,
-        factored(form),
-        ". Here ",
-        name,
-        f" tends to {'∞' if limit is None else '0'}.{outweighs} So",
-    ]
-
-
-def _limit(germ: Germ, t: Term) -> Term | None:
-    with suppress(Rejected):
-        return germ.limit(t)
-    return None
-
-
-def _is_indeterminate(germ: Germ, body: Term) -> bool:
-    """Whether some part of a sum or product has no limit of its own."""
-    if body.op == "sum":
-        return any(_limit(germ, a) is None or _is_indeterminate(germ, a) for a in body.args)
-    pairs = zip(body.args, body.data, strict=True) if body.op == "mul" else ()
-    return any(_limit(germ, a**n) is None or _is_indeterminate(germ, a) for a, n in pairs)
-
-
-def _dominant(germ: Germ, part: Term) -> Term | None:
-    """What a softplus or the log of a sum of exponentials comes ever closer to."""
-    exps = [t.args[0] for t in outermost(part.args[0], ["exp"])] if part.op == "log" else []
-    for guess in [part.args[0]] if part.op == "softplus" else exps:
-        if (rest := _limit(germ, part - guess)) is not None:
-            return normal(guess + rest)
-    return None
-
-
-def _taylor(t: Term, name: str, at: Term) -> Term:
-    """The first terms of its Taylor series that are not 0."""
-    terms = []
-    for order in range(_TAYLOR_ORDER + 1):
-        value = _plainest(normal(substitute(t, {name: at}) / factorial(order)))
-        if value is not ZERO:
-            power = normal(var(name) - at) ** order if order else ONE
-            terms.append(tidy(normal(value * power)) if at is ZERO or not order else value * power)
-        t = normal(derivative(t, name))
-    return total(terms[:_TAYLOR_TERMS])
-
-
-def _behaviour(germ: Germ, body: Term, binder: Term) -> list[Inline]:
+def _behaviour(germ: Germ, body: Term, binder: Term, *, is_a_joint: bool) -> list[Inline]:
     """What the body is on one side, and what it or its slope tends to there."""
     with suppress(Rejected):
         if (form := germ.form(body)) is None:
-            return [" the formula is undefined."]
+            return [" is undefined."]
         shown = substitute(form, {germ.name: var(binder.data[0])})
-        shown = _plainest(shown) if "sqrt" in shown.ops else tidy(shown)
+        shown = _plainest(shown) if "sqrt" in shown.ops or has_fractions(shown) else tidy(shown)
         if (limit := germ.limit(form)) is None:
-            return [" the formula is ", shown, ", which has no finite limit."]
-        words: list[Inline] = [" the formula is ", shown]
+            return [" equals ", shown, ", which has no finite limit."]
+        words: list[Inline] = [" equals ", shown]
         if binder.op == "diff" and binder.data[1] == 1:
             slope = germ.limit((form - limit) / (var(germ.name) - binder.args[1]))
-            words += [", with no slope"] if slope is None else [", with slope ", plainest(slope)]
+            if slope is None:
+                words += [", with no slope"]
+            elif is_a_joint:
+                words += [", with the value ", _plainest(limit), " and the slope ", plainest(slope)]
+                words += [" there"]
+            else:
+                words += [", with slope ", plainest(slope)]
         elif binder.op == "diff" and form.ops <= RIGID:
             orders = accumulate(
                 range(binder.data[1]), lambda t, _: normal(derivative(t, germ.name)), initial=form
             )
-            ends = [_limit(germ, t) for t in orders]
+            ends = [limit_on(germ, t) for t in orders]
             words += [
-                ". Its value and derivatives "
-                + ("are " if germ.at and germ.at.free else "there tend to "),
+                f", whose value and first {binder.data[1]} derivatives there are ",
                 *series(tidy(end) if end else "no limit" for end in ends),
             ]
-        elif shown is not tidy(limit) and form is not limit:
+        elif (
+            (is_a_joint or not _one_form([germ], body))
+            and shown is not tidy(limit)
+            and form is not limit
+        ):
             words += [", which tends to ", _plainest(limit)]
         return [*words, "."]
     is_wavy = not body.ops.isdisjoint({"sin", "cos", "floor"})
-    return [" the formula oscillates." if is_wavy else " the formula is taken case by case."]
+    return [" oscillates." if is_wavy else " is taken case by case."]
 
 
 def _integration(state: State, step: Integrate) -> Iterator[Block]:
@@ -376,18 +353,35 @@ def _integration(state: State, step: Integrate) -> Iterator[Block]:
         ends = "From ", tidy(a), " to ", tidy(b)
         if (primitive := piece.primitive).op == "num":
             yield Paragraph(*ends, " the integrand is 0.")
-        else:
-            yield Paragraph(
-                *ends, " the integrand is the derivative of ", _plainest(primitive), "."
-            )
+            continue
+        integrand = _on_a_piece(state, binder, a, b)
+        which = [" is ", integrand, ", which"] if integrand else []
+        lead = [*ends, " the integrand", *which, " has the antiderivative"]
+        yield from said(lead, _plainest(primitive))
     if step.value is None:
         yield Paragraph(
             "An antiderivative has no finite limit at an end, so ", binder, " diverges."
         )
     else:
-        lead = "Its change between the ends gives" if spans else "The ends are the same, so"
+        is_zero = all(piece.primitive.op == "num" for _, piece in spans)
+        so = "So" if is_zero else "Putting in the ends,"
         shown = rewrite(binder, "diff", _without_order_zero)
-        yield from said([lead], compare(shown, "==", _plainest(step.value)))
+        equation = compare(shown, "==", _plainest(step.value))
+        yield from said([so if spans else "The ends are the same, so"], equation)
+
+
+def _on_a_piece(state: State, integral: Term, low: Term, high: Term) -> Term | None:
+    """The integrand between two cuts, if it has cases or waves that have to be worked out."""
+    body, name = integral.args[0], integral.data[0]
+    if body.ops <= RIGID:
+        is_product = bool(body.ops & {"sin", "cos"}) and simplified(body) is not normal(body)
+        return tidy(simplified(body)) if is_product else None
+    if name in all_of(state.conditions()).free:
+        return None
+    inside = context(state, integral).assume(between(low, var(name), high))
+    leaves = cases_of(Aim(tuple(inside.conditions()), TRUE), body)
+    forms = {leaf.aim.known.normal(body) for leaf in leaves}
+    return plainest(forms.pop()) if len(forms) == 1 and all(f.ops <= RIGID for f in forms) else None
 
 
 def _without_order_zero(derived: Term) -> Term:

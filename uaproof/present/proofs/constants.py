@@ -1,12 +1,14 @@
 """A goal that compares constants, told by their values."""
 
 from uaproof.kernel.core.normal import normal
-from uaproof.kernel.core.terms import NEG, NIL, POS, Term, combination
+from uaproof.kernel.core.terms import NIL, Term, combination
 from uaproof.present.document import MOST_ROWS, Block, Grid, Line, Paragraph, series
+from uaproof.present.naming import has_a_name
 from uaproof.present.points import value_text
 from uaproof.present.proofs.aims import Aim, as_said
+from uaproof.present.proofs.sentences import COMPARED
 
-_COMPARED = {POS: "above", NEG: "below", POS | NIL: "at least", NEG | NIL: "at most"}
+_MOST_STAGES = 3
 _WITH_CASES = frozenset({"relu", "abs", "max", "min", "step", "sign", "floor", "if"})
 
 
@@ -29,8 +31,8 @@ def _distance(side: Term, aim: Aim) -> list[Line]:
 
 def by_calculation(aim: Aim) -> list[Block]:
     """The value of each side. Nothing unless the facts make them all constants."""
-    tests = _comparisons(aim.goal)
-    if aim.shown or any(test.op != "cmp" for test in tests) or not aim.follows(aim.goal):
+    tests = [test for test in _comparisons(aim.goal) if test not in aim.shown]
+    if any(test.op != "cmp" for test in tests) or not aim.follows(aim.goal):
         return []
     if aim.goal.ops & _WITH_CASES and not aim.goal.free <= aim.known.solved.keys():
         return []  # It is constant only because a case is known, which has to be said.
@@ -44,26 +46,36 @@ def by_calculation(aim: Aim) -> list[Block]:
                 values[side] = value_text(value, other)
     if not values or not all(values.values()) or len(values) > MOST_ROWS:
         return []
-    if all(side.op == "diff" and aim.known.normal(side).op == "num" for side in values) and (
-        not aim.known.solved and all(test.data == NIL for test in tests)
-    ):
-        return [Paragraph("That is what was claimed.")]
     if len(values) > 2:
-        distances = list(filter(None, (_distance(side, aim) for side in values)))
-        if len(distances) == len(values):
-            header = ["formula", "value", "claimed", "distance"]
-            pairs = zip(distances, values.values(), strict=True)
-            grid = Grid(header, [[*row, text or ""] for row, text in pairs])
-        else:
-            grid = Grid(["formula", "value"], [[side, text or ""] for side, text in values.items()])
-        return [
-            Paragraph("Work out the values:"),
-            grid,
-            Paragraph("Each is as claimed."),
-        ]
+        return [Paragraph("Work out the values:"), *_table(tests, values, aim)]
+    inner = dict.fromkeys(part for side in values for part in _stages(side))
+    first = [[t, f" is {text}"] for t in inner if (text := value_text(aim.known.normal(t)))]
+    start = [*series(first), ", so "] if 0 < len(first) <= _MOST_STAGES else []
     sides = series([side, f" is {text}"] for side, text in values.items())
     test = tests[0]
-    if len(tests) == 1 and test.args[1].op == "num" and test.data in _COMPARED:
-        end = f", which is {_COMPARED[test.data]} "
-        return [Paragraph("By calculation, ", *sides, end, test.args[1], ".")]
-    return [Paragraph("By calculation, ", *sides, ", as claimed.")]
+    if len(tests) == 1 and test.args[1].op == "num" and test.data in COMPARED:
+        end = f", which is {COMPARED[test.data]} "
+        return [Paragraph("By calculation, ", *start, *sides, end, test.args[1], ".")]
+    return [Paragraph("By calculation, ", *start, *sides, ", as claimed.")]
+
+
+def _stages(side: Term) -> list[Term]:
+    """The calls whose values a sum, or the size of one, is made of."""
+    if side.op in ("abs", "sum") and not has_a_name(side):
+        parts = (a for a in side.args if a.args)
+        return [t for a in parts for t in (_stages(a) if a.op == "sum" else []) or [a]]
+    return []
+
+
+def _table(tests: list[Term], values: dict[Term, str | None], aim: Aim) -> list[Block]:
+    distances = list(filter(None, (_distance(side, aim) for side in values)))
+    bounds = {(test.args[1], test.data) for test in tests}
+    if len(distances) < len(values):
+        grid = Grid(["formula", "value"], [[side, text or ""] for side, text in values.items()])
+        return [grid, Paragraph("Each is as claimed.")]
+    pairs = zip(distances, values.values(), strict=True)
+    grid = Grid(["formula", "value", "claimed", "distance"], [[*row, d or ""] for row, d in pairs])
+    (bound, signs), *others = bounds
+    if others or signs not in COMPARED:
+        return [grid, Paragraph("Each is as claimed.")]
+    return [grid, Paragraph(f"Each distance is {COMPARED[signs]} ", bound, ".")]

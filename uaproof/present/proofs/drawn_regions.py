@@ -31,9 +31,9 @@ from uaproof.kernel.networks.probes import is_piecewise_linear
 from uaproof.present.document import MOST_ROWS, Block, Display, Grid, Line, Paragraph
 from uaproof.present.points import coordinates
 from uaproof.present.proofs.aims import Aim
+from uaproof.present.proofs.cases import cases_of
 from uaproof.present.proofs.census import inside
 from uaproof.present.proofs.discs import by_a_polygon
-from uaproof.present.proofs.kinks import cases_of
 from uaproof.present.proofs.one_layer import one_layer
 from uaproof.present.text import hyperplane_name, numeral, plural
 from uaproof.present.tidy import tidy

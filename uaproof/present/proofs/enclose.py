@@ -15,6 +15,7 @@ from uaproof.present.formulas import show
 from uaproof.present.points import evaluation
 from uaproof.present.proofs import Findings, Node, register
 from uaproof.present.proofs.aims import Aim, conjuncts, margin
+from uaproof.present.proofs.sampling import by_sampling
 from uaproof.present.proofs.sentences import LONGEST, SHORT, said
 from uaproof.present.rational import plainest, size
 from uaproof.present.text import brief, capital, listed
@@ -107,6 +108,9 @@ def by_bounds(aim: Aim, steps: Sequence[Enclose]) -> Iterator[Block]:
     goal = aim.goal if is_whole else all_of(tests)
     if not goal.free and (values := evaluation(goal, aim.known)):
         yield Paragraph(f"By calculation, {values}.")
+        return
+    if blocks := by_sampling(aim):
+        yield from blocks
         return
     names = sorted(aim.known.normal(goal).free)
     sides = {name: aim.known.box(name)[:2] for name in names}

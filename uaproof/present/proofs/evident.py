@@ -1,6 +1,7 @@
 """Why a goal is true once it is simplified by what is known: the last step of most proofs."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from uaproof.kernel.core.derivatives import is_smooth
 from uaproof.kernel.core.functions import ANALYTIC, defined
@@ -10,7 +11,9 @@ from uaproof.kernel.core.state import State
 from uaproof.kernel.core.terms import (
     BINDERS,
     FALSE,
+    NEG,
     NIL,
+    POS,
     TRUE,
     ZERO,
     Term,
@@ -33,7 +36,7 @@ from uaproof.present.formulas import show
 from uaproof.present.points import evaluation, value_text
 from uaproof.present.proofs.aims import Aim, assuming, conjuncts, denial, margin
 from uaproof.present.proofs.derivatives import derivatives
-from uaproof.present.proofs.grounds import grounds
+from uaproof.present.proofs.grounds import grounds, since
 from uaproof.present.proofs.laws import BY_RELU, MIRROR, WITH_CASES
 from uaproof.present.proofs.sentences import (
     LONGEST,
@@ -44,15 +47,24 @@ from uaproof.present.proofs.sentences import (
     equal_forms,
     said,
 )
-from uaproof.present.rational import outermost, plainest, size
+from uaproof.present.rational import outermost, plainest, size, up_to_order
 from uaproof.present.text import listed
 from uaproof.present.tidy import tidy
 
 
-def _resolved(test: Term, known: State) -> list[Term]:
+def resolved(test: Term, known: State) -> list[Term]:
     """Equations for the functions with cases whose case is known."""
     values = ((t, known.normal(t)) for t in outermost(test, WITH_CASES) if size(t) <= SHORT)
-    return [compare(t, "==", tidy(v)) for t, v in values if not v.ops & WITH_CASES]
+    return [compare(t, "==", plainest(v)) for t, v in values if not v.ops & WITH_CASES]
+
+
+def _put_in(t: Term, known: State) -> Term:
+    """With the value of each solved variable, derivative and integral, and nothing worked out."""
+    if t.op in BINDERS or (t.op == "var" and t.data in known.solved):
+        return plainest(known.normal(t))
+    if t.op in ANALYTIC or t.op == "smooth":
+        return make(t.op, (tidy(known.normal(t.args[0])),), t.data)
+    return make(t.op, tuple(_put_in(a, known) for a in t.args), t.data) if t.args else t
 
 
 def _equation(test: Term, known: State) -> Iterator[Block]:
@@ -62,12 +74,11 @@ def _equation(test: Term, known: State) -> Iterator[Block]:
         return
     if test.args[0].op in BINDERS and not test.args[1].ops & {*BINDERS, *WITH_CASES}:
         if known.solved and not known.values:
-            yield from said(["With the equations that are given, that is"], test.args[1])
-        elif show(plainest(left)) != show(tidy(test.args[1])):
-            yield from said(
-                ["Written out, the right side is the same:"],
-                compare(test.args[1], "==", plainest(left)),
-            )
+            there = _put_in(plainest(normal(test.args[0])), known)
+            lead = "With the equations that are given, that is "
+            yield Paragraph(lead, *equal_forms(there, test.args[1]), ".")
+        elif up_to_order(plainest(left)) != up_to_order(test.args[1]):
+            yield from said(["Multiplied out, that is the same as"], test.args[1])
         return
     cases = outermost(test, WITH_CASES)
     if any("relu" in known.normal(t).ops for t in cases):
@@ -84,8 +95,14 @@ def _equation(test: Term, known: State) -> Iterator[Block]:
         )
     elif size(value) > LONGEST:
         yield Paragraph("Multiplied out, the two sides have the same terms.")
-    elif test.args[0] in cases and test.args[1].op in ("num", "var") and _resolved(test, known):
+    elif test.args[0] in cases and test.args[1].op in ("num", "var") and resolved(test, known):
         return
+    elif not cases and size(test) <= SHORT and (test.ops & {*BINDERS, *ANALYTIC} or known.solved):
+        forms = [test.args[0], _put_in(test.args[0], known), value, test.args[1]]
+        if value is ZERO and not test.ops & {*BINDERS, *ANALYTIC}:
+            del forms[1]
+        distinct = {show(form): form for form in forms}
+        yield Paragraph("We get ", *series(distinct.values(), " == ", " == "), ".")
     elif not test.args[1].args and not cases:
         yield from said(["Simplifying gives" if not known.solved else "So"], test)
     else:
@@ -95,7 +112,10 @@ def _equation(test: Term, known: State) -> Iterator[Block]:
 
 def _comparison(test: Term, known: State) -> Iterator[Block]:
     if all(side.op == "num" for side in test.args):
-        yield Paragraph("The claim reads ", test, ", which is true.")
+        if test.data == NIL:
+            yield Paragraph("Doing the arithmetic, both sides come to ", test.args[0], ".")
+        else:
+            yield Paragraph("Doing the arithmetic, the two sides come to ", test, ".")
         return
     if not test.free and not test.ops & BINDERS and (values := evaluation(test)):
         yield Paragraph(f"By calculation, {values}, as claimed.")
@@ -122,20 +142,24 @@ def _comparison(test: Term, known: State) -> Iterator[Block]:
     is_bare = not any(side.op in ("sum", "mul", *WITH_CASES, *BINDERS) for side in test.args)
     if only is not TRUE and is_bare and not all(side.free for side in test.args):
         yield from said(["We know that"], only)
+    elif is_given and up_to_order(gap) != up_to_order(value) and not gap.ops & WITH_CASES:
+        chain = [*equal_forms(gap, tidy(value)), RELATIONS[signs]]
+        yield Paragraph("We have ", *chain, ", because ", only, ".")
     elif is_given or gap.op == "num" or size(value) > LONGEST:
         yield from said(["So"], test, *because([] if is_given else facts), ".")
     else:
-        yield from _difference(gap, value, signs, facts)
+        sharper = known.signs(value) if signs == NEG | POS else signs
+        yield from _difference(gap, value, sharper, facts)
 
 
 def _difference(gap: Term, value: Term, signs: int, facts: list[Line]) -> Iterator[Block]:
-    chain = [*equal_forms(gap, tidy(value)), RELATIONS[signs] * (value is not ZERO)]
+    chain = [*equal_forms(gap, tidy(value)), RELATIONS.get(signs, "") * (value is not ZERO)]
     if size(gap) + size(value) <= SHORT:
-        yield Paragraph("We have ", *chain, *because(facts), ".")
+        yield Paragraph("We have ", *chain, *since(facts, value), ".")
     else:
         yield Paragraph("The difference of the two sides is")
         yield Display(*chain if size(gap) <= SHORT else [tidy(value), chain[-1]])
-        yield from [Paragraph("That sign is right", *because(facts), ".")] * bool(facts)
+        yield from [Paragraph("That sign is right", *since(facts, value), ".")] * bool(facts)
 
 
 def _part(part: Term, known: State) -> Iterator[Block]:
@@ -150,12 +174,13 @@ def _part(part: Term, known: State) -> Iterator[Block]:
         if is_smooth(body):
             names = listed(["polynomials", *sorted(body.ops & ANALYTIC.keys())])
             yield Paragraph(
-                body if size(body) <= SHORT else "The formula",
+                "The formula",
+                *[" ", body] * (size(body) <= SHORT),
                 f" is built from {names}, which are smooth, by sums, products and composition. "
                 "So it is smooth too.",
             )
-        else:
-            yield from said(["So"], part) if part.op == "exists" and size(part) <= SHORT else ()
+        elif part.op == "exists" and size(part) <= SHORT and not known.values:
+            yield from said(["So"], part)
     elif part.op == "xor":
         yield Paragraph("Then ", *series([a, " is ", known.normal(a)] for a in part.args), ".")
     elif part.op == "not" and part.args[0].op == "xor":
@@ -168,16 +193,27 @@ def _part(part: Term, known: State) -> Iterator[Block]:
         yield from said(["So"], part)
 
 
+def _is_the_same_value(goal: Term, cases: list[Term], known: State) -> bool:
+    """Whether one side has just been worked out, and a known case gives the other."""
+    if goal.op != "cmp" or goal.data != NIL or len(cases) != 1:
+        return False
+    left, right = goal.args
+    return left.op in BINDERS and right is cases[0].args[0] and known.normal(left - right) is ZERO
+
+
 def evident(aim: Aim) -> list[Block]:
     """The argument for a goal that `follows`."""
     known, parts = aim.known, aim.parts()
     goal, blocks = all_of(parts), list[Block]()
-    if goal.free and (resolved := _resolved(goal, known)) and len(resolved) <= MOST_FACTS:
+    cases = resolved(goal, known) if goal.free else []
+    if known.values and _is_the_same_value(goal, cases, known):
+        return [Paragraph("Here ", cases[0], " too.")]
+    if 0 < len(cases) <= MOST_FACTS:
         given = (
             [tidy(fact) for fact in aim.facts if fact.op == "cmp"] if len(aim.facts) == 1 else []
         )
         blocks.append(
-            Paragraph(*["As ", *given, ", "] if given else ["Here "], *series(resolved), ".")
+            Paragraph(*["As ", *given, ", "] if given else ["Here "], *series(cases), ".")
         )
     for part in parts[:MOST_FACTS]:
         new = list(_part(part, known))
@@ -203,6 +239,8 @@ def closing(aim: Aim) -> list[Block]:
     if aim.follows(aim.goal):
         return evident(aim)
     goal = all_of(aim.parts())
+    if goal.op == "continuous":
+        return []  # The step before has said just that.
     if goal.op == "or":
         for i, option in reversed(list(enumerate(goal.args))):
             others = all_of(denial(a) for k, a in enumerate(goal.args) if k != i)
@@ -238,7 +276,10 @@ def _given_equations(aim: Aim) -> list[Block]:
 
 def opening(aim: Aim) -> tuple[Aim, list[Block]]:
     """The start of a proof: an implication's premises are assumed, and derivatives are taken."""
-    blocks = list(derivatives(aim.goal, State()))
-    aim, premises = assuming(aim)
+    goal, (aim, premises) = aim.goal, assuming(aim)
+    blocks, shown = derivatives(goal, State.of(aim.facts[:1]))
+    aim = replace(aim, shown=aim.shown.union(shown))
+    if shown and not aim.parts():
+        return aim, blocks
     blocks[:0] = _given_equations(aim)
     return aim, [*(said(["Assume that"], all_of(premises)) if premises else []), *blocks]

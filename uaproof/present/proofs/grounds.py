@@ -1,5 +1,7 @@
 """The facts from which the sign of a formula is plain."""
 
+from collections.abc import Sequence
+
 from uaproof.kernel.core.polynomials import factors, monic, summands
 from uaproof.kernel.core.ranges import Range
 from uaproof.kernel.core.state import State
@@ -7,6 +9,7 @@ from uaproof.kernel.core.terms import (
     ANY,
     NIL,
     TRUE,
+    ZERO,
     Term,
     all_of,
     compare,
@@ -14,10 +17,13 @@ from uaproof.kernel.core.terms import (
     num,
 )
 from uaproof.present.document import (
+    Inline,
     Line,
 )
 from uaproof.present.formulas import show
 from uaproof.present.points import value_text
+from uaproof.present.proofs.sentences import because
+from uaproof.present.rational import up_to_order
 from uaproof.present.tidy import tidy
 
 SQUARES = "a square is never negative"
@@ -33,6 +39,15 @@ def bounded(t: Term, within: Range) -> Term:
         return TRUE if low is None else compare(t, below.replace("<", ">"), low)
     upper = compare(t, above, high)
     return upper if low is None else all_of([compare(num(low), below, t), upper])
+
+
+def since(facts: Sequence[Line], form: Term) -> list[Inline]:
+    """The clause that gives the grounds for the sign of a form, which must not be that sign."""
+    only = facts[0] if len(facts) == 1 else ""
+    is_a_sign = isinstance(only, Term) and only.op == "cmp" and only.args[1] is ZERO
+    if isinstance(only, Term) and is_a_sign and up_to_order(only.args[0]) == up_to_order(form):
+        return [", as we know"]
+    return because(facts)
 
 
 def grounds(p: Term, known: State) -> list[Line]:
@@ -58,8 +73,11 @@ def grounds(p: Term, known: State) -> list[Line]:
                 found.append("relu is never negative")
             elif atom.op == "exp" and atom not in known.bounds:
                 found.append("exp is positive")
+            elif atom.op == "softplus" and atom not in known.bounds:
+                found.append("softplus is the log of a number above 1")
             elif (
                 atom.op in ("silu", "gelu", "tanh")
+                and not monic(p)[2]
                 and known.signs(atom) != ANY
                 and atom not in known.bounds
             ):

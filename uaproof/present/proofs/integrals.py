@@ -1,21 +1,34 @@
 """The rules of integrals."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 
+from uaproof.errors import Rejected, TooLarge
 from uaproof.kernel.analysis.integrals import Integral
 from uaproof.kernel.analysis.regularity import between
 from uaproof.kernel.analysis.rules.integrals import Comparison, CutIntegral, Integrable
 from uaproof.kernel.core.normal import normal
-from uaproof.kernel.core.steps import expect
+from uaproof.kernel.core.steps import Step, expect
 from uaproof.kernel.core.terms import NIL, POS, ZERO, Term, compare, has_sign, total, var
 from uaproof.present.document import Block, Display, Inline, Paragraph, series, under
 from uaproof.present.proofs import Findings, Node, register
 from uaproof.present.proofs.abbreviations import up_to_renaming
 from uaproof.present.proofs.aims import Aim
+from uaproof.present.proofs.calculus import primitives
+from uaproof.present.proofs.quadrature import by_simpson
 from uaproof.present.proofs.sentences import said
+from uaproof.present.proofs.whole_line import by_whole_line
 from uaproof.present.tidy import tidy
 
 _SIGNS = {NIL: "0", NIL | POS: "at least 0", POS: "positive"}
+
+
+def by_one_argument(aim: Aim, proof: Step) -> list[Block]:
+    """A goal about integrals as a person would argue it, with the proof's antiderivatives."""
+    exact = primitives(proof)
+    with suppress(Rejected, TooLarge):
+        return by_whole_line(aim, exact) or ([] if exact else by_simpson(aim))
+    return []
 
 
 def explain(node: Node) -> Iterable[Block]:

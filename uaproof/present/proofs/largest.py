@@ -6,10 +6,16 @@ from uaproof.kernel.analysis.rules.largest import LargestError
 from uaproof.kernel.claims.propositions import Matches, Not
 from uaproof.kernel.claims.rules.rows import Rows
 from uaproof.kernel.core.steps import expect, stance
+from uaproof.kernel.core.terms import call, compare
 from uaproof.present.document import Block, Case, Paragraph
 from uaproof.present.formulas import show
+from uaproof.present.networks import written_out
 from uaproof.present.points import at, exact_part, in_order, mismatch
 from uaproof.present.proofs import Coordinate, Findings, Mark, Node, register
+from uaproof.present.proofs.aims import Aim
+from uaproof.present.proofs.by_hand import by_hand
+from uaproof.present.proofs.evident import opening
+from uaproof.present.proofs.sampling import by_sampling
 from uaproof.present.text import numeral
 
 
@@ -24,6 +30,19 @@ def _size(step: LargestError) -> str:
     return f"The largest error is between {numeral(step.low)} and {numeral(step.high)}."
 
 
+def _by_hand(matches: Matches) -> list[Block]:
+    """An argument for the claim's own tolerance, which needs no sharper bound."""
+    task = matches.task
+    if task.outputs > 1:
+        return []
+    error = call("abs", written_out(matches.outputs[0]) - task.formulas[0])
+    aim, start = opening(Aim((task.domain,), compare(error, "<=", task.tolerance)))
+    blocks, rest = by_hand(aim)
+    if rest is not None:
+        blocks = by_sampling(aim)
+    return [*start, *blocks] if blocks else []
+
+
 def explain(node: Node) -> Iterable[Block]:
     step, (asserted, matches) = expect(node.step, LargestError), stance(node.goal, Matches)
     if not asserted:
@@ -31,6 +50,9 @@ def explain(node: Node) -> Iterable[Block]:
         return
     bound = node.children[1]
     if matches.task.size is None:
+        if blocks := _by_hand(matches):
+            yield from blocks
+            return
         proof = bound.forwards() if isinstance(bound.goal, Not) else bound.explain()
         yield Case(f"We show that the error is at most {numeral(step.high)} throughout.", proof)
     else:

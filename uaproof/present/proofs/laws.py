@@ -10,6 +10,7 @@ from uaproof.kernel.core.terms import (
     call,
     compare,
     make,
+    substitute,
     var,
 )
 from uaproof.present.document import (
@@ -42,6 +43,11 @@ _LESS_KNOWN = {
     "leaky_relu": compare(call("leaky_relu", _T, _A), "==", _LEAKY),
     **{op: DEFINITIONS[op] for op in ("gelu", "silu", "softplus")},
 }
+
+
+def by_definition(t: Term) -> Term:
+    """A call of one of the `DEFINITIONS`, written out."""
+    return substitute(DEFINITIONS[t.op].args[1], {_T.data: t.args[0]})
 
 
 def reminders(ops: Collection[str], written: Sequence[Term]) -> list[Block]:

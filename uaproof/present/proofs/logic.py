@@ -19,10 +19,11 @@ from uaproof.present.proofs.aims import Aim, denial
 from uaproof.present.proofs.bounds import float32_remark
 from uaproof.present.proofs.calculus import calculation
 from uaproof.present.proofs.derivatives import derivatives
+from uaproof.present.proofs.means import means_of
 from uaproof.present.proofs.sentences import SHORT, said
 from uaproof.present.proofs.witness import functions_text
 from uaproof.present.rational import size
-from uaproof.present.text import capital
+from uaproof.present.text import capital, listed
 from uaproof.present.wording import clause, quoted, sentence
 
 MOST_PARTS = 4
@@ -91,7 +92,7 @@ def explain(node: Node) -> Iterable[Block]:
 def _counterexample(node: Node) -> Iterable[Block]:
     child, formula = node.children[0], _holds(node).formula
     if isinstance(child.step, Point) and not child.step.functions and size(formula) <= SHORT:
-        yield from derivatives(formula, State())
+        yield from derivatives(formula, State())[0]
     yield from child.explain()
     if not isinstance(child.step, Point):
         return
@@ -146,6 +147,10 @@ def _why_true(node: Node) -> str:
         return f"Indeed {values}."
     if proof.is_plain and formula.op == "cmp" and formula.data == NIL:
         return "The two sides are the same once multiplied out and simplified."
+    if proof.is_plain:
+        return "Once it is simplified, the ranges of its parts show it."
+    if means := means_of(proof.step):
+        return f"It is proved by {listed(means)}."
     start = "The formula cannot fail." if isinstance(node.goal, Holds) else "No point can be wrong."
     return f"{start} {proof.findings().reason}".strip()
 

@@ -29,7 +29,7 @@ from uaproof.present.document import Block, Inline, Paragraph, series
 from uaproof.present.points import value_text
 from uaproof.present.proofs.aims import Aim
 from uaproof.present.proofs.cancelling import degree_of
-from uaproof.present.proofs.kinks import cases_of
+from uaproof.present.proofs.cases import cases_of
 from uaproof.present.tidy import tidy
 
 THEOREM = "the theorem of Leshno, Lin, Pinkus and Schocken (1993)"

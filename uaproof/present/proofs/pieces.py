@@ -1,35 +1,35 @@
 """Bounds on a piecewise polynomial in one variable, from its exact extremes on each piece."""
 
-from flint import fmpq
-
 from uaproof.kernel.core.derivatives import derivative
 from uaproof.kernel.core.normal import normal
-from uaproof.kernel.core.polynomials import affine_parts, irreducibles
 from uaproof.kernel.core.ranges import Range
-from uaproof.kernel.core.terms import NIL, TRUE, Term, make, num, substitute, var
+from uaproof.kernel.core.terms import NEG, NIL, POS, TRUE, Term, var
 from uaproof.present.document import Block, Grid, Line, Paragraph
+from uaproof.present.formulas import show
 from uaproof.present.proofs.aims import Aim, rising
-from uaproof.present.proofs.cancelling import degree_of
-from uaproof.present.proofs.kinks import cases_of, column_head
+from uaproof.present.proofs.cases import cases_of
+from uaproof.present.proofs.kinks import column_head
+from uaproof.present.proofs.places import Real, as_polynomial, real_roots, value_at
 from uaproof.present.text import numeral
 from uaproof.present.tidy import tidy
 
+_ROOM = 56
+"""The characters that the formulas of one row may take."""
 
-def _extremes(p: Term, name: str, piece: Range) -> tuple[fmpq, fmpq] | None:
-    """Those on the closed piece, if p is a polynomial whose slope has only rational roots."""
+
+def _extremes(p: Term, name: str, piece: Range) -> tuple[Real, Real] | None:
+    """The least and the greatest value on the closed piece, if p is a polynomial."""
     if p.op == "num":
-        return p.data, p.data
-    is_polynomial = degree_of(substitute(p, {name: var("x")})) is not None
-    if piece.low is None or piece.high is None or not is_polynomial:
+        return Real.end(p.data, 0), Real.end(p.data, 0)
+    if piece.low is None or piece.high is None or as_polynomial(p, name) is None:
         return None
-    places, slope = [piece.low, piece.high], normal(derivative(p, name))
-    for factor, _ in irreducibles(slope)[1] if slope.free else ():
-        if (line := affine_parts(factor, [name])) is None:
-            return None
-        root = -line[1] / line[0][0]
-        places += [root] if piece.low < root < piece.high else []
-    values = [normal(p, {name: num(place)}).data for place in places]
-    return min(values), max(values)
+    if (roots := real_roots(normal(derivative(p, name)), name)) is None:
+        return None
+    left, right = Real.end(piece.low, -1), Real.end(piece.high, 1)
+    inside = [root for root in roots if root.against(left) & POS and root.against(right) & NEG]
+    values = [value_at(p, name, place, 1) for place in (left, *inside, right)]
+    found = sorted(filter(None, values), key=Real.order)
+    return (found[0], found[-1]) if all(values) else None
 
 
 def _interval(piece: Range) -> str:
@@ -48,25 +48,34 @@ def by_pieces(aim: Aim) -> list[Block]:
     leaves = cases_of(aim, error)
     forms = {t: [tidy(leaf.aim.known.normal(t)) for leaf in leaves] for t in (*sides, error)}
     columns = [t for t in sides if len(set(forms[t])) > 1]
+    if sum(max((len(show(f)) for f in forms[t]), default=0) for t in (*columns, error)) > _ROOM:
+        columns = []
     rows: list[list[Line]] = []
     for i, leaf in enumerate(leaves):
         piece = leaf.aim.known.box(name)
         found = _extremes(leaf.aim.known.normal(error), name, piece)
-        if not found or not aim.follows(_within(goal, max(map(abs, found)))):
+        if not found or not all(_is_within(value, goal) for value in found):
             return []
-        rows.append([_interval(piece), *(forms[t][i] for t in (*columns, error)), *found])
+        rows.append(
+            [
+                _interval(piece),
+                *(forms[t][i] for t in (*columns, error)),
+                *(v.words() for v in found),
+            ]
+        )
     if len(rows) < 2:
         return []
     heads = [column_head(t, "target" if sides.index(t) else "output") for t in columns]
     return [
         Paragraph(
-            "Cut the domain wherever a unit switches. On each piece the error is a polynomial, so "
-            "its extremes lie at the ends or where its derivative is 0."
+            "Cut the domain wherever the formula changes. On each piece the error is a polynomial, "
+            "so its extremes lie at the ends or where its derivative is 0."
         ),
-        Grid([var(name), *heads, "error", "from", "to"], rows),
+        Grid([var(name), *heads, "error", "least error", "greatest error"], rows),
         Paragraph("So the error is never more than ", bound, " in size."),
     ]
 
 
-def _within(goal: Term, largest: fmpq) -> Term:
-    return make("cmp", (num(largest), goal.args[1]), goal.data)
+def _is_within(value: Real, goal: Term) -> bool:
+    bound = Real.of(normal(goal.args[1]))
+    return bound is not None and not value.size().against(bound) & ~goal.data

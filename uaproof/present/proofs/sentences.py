@@ -18,7 +18,8 @@ from uaproof.present.document import (
     series,
 )
 from uaproof.present.formulas import show
-from uaproof.present.rational import size
+from uaproof.present.naming import named
+from uaproof.present.rational import size, up_to_order
 
 SHORT = 40
 """Nodes up to which a term is quoted inside a sentence."""
@@ -35,6 +36,9 @@ RELATIONS = {
     NEG: " < 0",
     NEG | NIL: " <= 0",
 }
+
+
+COMPARED = {POS: "above", NEG: "below", POS | NIL: "at least", NEG | NIL: "at most"}
 
 
 class _Sentence(Paragraph):
@@ -80,14 +84,8 @@ def because(facts: Sequence[Line]) -> list[Inline]:
 
 def equal_forms(*forms: Term) -> list[Inline]:
     """Such as "a = b = c", without repeats and without forms that are too long to read."""
-    kept: dict[str, Term] = {}
+    kept: dict[object, Term] = {}
     for form in forms:
         if size(form) <= LONGEST:
-            kept.setdefault(_up_to_order(form), form)
+            kept.setdefault(up_to_order(named(form)), form)
     return series(kept.values(), " == ", " == ")
-
-
-def _up_to_order(form: Term) -> str:
-    """A key that forms share if they only list the same terms and factors in another order."""
-    terms = show(form).replace(" - ", " + -").split(" + ")
-    return " ".join(sorted("".join(sorted(term)) for term in terms))

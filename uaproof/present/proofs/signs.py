@@ -6,6 +6,7 @@ increasing functions and definitions. Each rests on the kernel's normal forms, i
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from itertools import chain
 
 from flint import fmpq
@@ -14,7 +15,7 @@ from uaproof.kernel.analysis.laws import simplified
 from uaproof.kernel.core import ranges
 from uaproof.kernel.core.functions import RIGID
 from uaproof.kernel.core.normal import normal
-from uaproof.kernel.core.polynomials import factors, linear, summands
+from uaproof.kernel.core.polynomials import affine_parts, factors, linear, summands
 from uaproof.kernel.core.state import State
 from uaproof.kernel.core.terms import (
     ANY,
@@ -30,20 +31,26 @@ from uaproof.kernel.core.terms import (
     compare,
     has_sign,
     make,
+    product,
     substitute,
     subterms,
+    total,
     var,
 )
 from uaproof.present.document import Block, Display, Inline, Line, Paragraph, series
 from uaproof.present.proofs.aims import Aim, margin
-from uaproof.present.proofs.grounds import SQUARES, bounded, grounds
+from uaproof.present.proofs.grounds import SQUARES, bounded, grounds, since
 from uaproof.present.proofs.laws import DEFINITIONS
-from uaproof.present.proofs.sentences import LONGEST, RELATIONS, SHORT, because, equal_forms
-from uaproof.present.rational import atoms, factored, in_powers, size
+from uaproof.present.proofs.sentences import LONGEST, RELATIONS, SHORT, equal_forms
+from uaproof.present.rational import atoms, factored, has_fractions, in_powers, size, up_to_order
+from uaproof.present.text import numeral, rounded
 from uaproof.present.tidy import tidy
 
 _MOST_LITERALS = 12
 """Known signs up to which each is tried as a part of a sum."""
+_MOST_ATOMS = 12
+"""In a formula of more variables and calls, nobody would look for factors."""
+_DIGITS = 6
 _MOST_LOGS = 3
 _FLOOR_RISES = "floor is weakly increasing"
 
@@ -88,12 +95,17 @@ def _monotone(p: Term, known: State) -> Sign | None:
     start = second.args[0] if second.op == first.op else ONE if first.op == "log" else ZERO
     if normal(scale * call(first.op, start) + other * second) is not ZERO:
         return None
-    signs = _simple(known.normal(first.args[0] - start), known).signs
-    if signs == ANY:
+    inner = _simple(gap := known.normal(first.args[0] - start), known)
+    if inner.signs not in RELATIONS:
         return None
-    order = make("cmp", (tidy(first.args[0]), tidy(start)), signs)
-    reasons = (f"{first.op} is increasing", order)
-    return Sign(ranges.times(ranges.sign_of(scale), signs), tidy(p), reasons)
+    order: Line = make("cmp", (tidy(first.args[0]), tidy(start)), inner.signs)
+    if up_to_order(inner.form) != up_to_order(gap) and size(inner.form) <= SHORT // 2:
+        difference = first.args[0] if start is ZERO else tidy(first.args[0]) - tidy(start)
+        order = (*equal_forms(difference, inner.form), RELATIONS[inner.signs])
+    reasons: list[Line] = [f"{first.op} is increasing", order]
+    if second is ONE and first.op != "exp":
+        reasons.insert(1, compare(call(first.op, start), "==", normal(call(first.op, start))))
+    return Sign(ranges.times(ranges.sign_of(scale), inner.signs), tidy(p), tuple(reasons))
 
 
 def _of_two_floors(first: Term, second: Term, scale: fmpq, known: State) -> Sign:
@@ -133,7 +145,7 @@ def _multiple_of_a_fact(p: Term, known: State) -> Sign | None:
     """For what a known sign becomes when its denominators are cleared."""
     for literal in _facts(known) if p.op == "sum" else ():
         ratio = known.normal(factored(p / literal.args[0]))
-        if len(list(summands(ratio))) == 1 and known.signs(ratio) in (NEG, POS):
+        if len(list(summands(ratio))) == 1 and not known.signs(ratio) & NIL:
             signs = ranges.times(known.signs(ratio), literal.data)
             return Sign(signs, tidy(p), (tidy(literal),))
     return None
@@ -166,20 +178,55 @@ def _between_the_ends(p: Term, known: State) -> Iterator[Sign]:
             yield Sign(signs, form, (*ends, bounded(t, box)))
 
 
+def _on_a_ball(p: Term, known: State) -> Iterator[Sign]:
+    """An affine formula has the sign of its constant on a small ball about the origin."""
+    balls = (core for core in known.bounds if len(core.free) > 1 and core.free >= p.free)
+    ball = next((b for b in balls if b is normal(total(var(n) ** 2 for n in b.free))), None)
+    bound = ball and known.range(ball).high
+    if ball is None or bound is None or (parts := affine_parts(p, sorted(ball.free))) is None:
+        return
+    (weights, constant), squares = parts, tidy(ball)
+    length = sum((w * w for w in weights), fmpq())
+    if length * bound >= constant**2:
+        return
+    reach = rounded(length * bound, _DIGITS, ROUND_CEILING)
+    sentence: Line = [
+        "By the Cauchy-Schwarz inequality, " if len(p.free) > 1 else "We have ",
+        tidy(normal(p - constant)) ** 2,
+        " <= ",
+        combination([(squares, length)]),
+        f" <= {reach}, which is less than the square of {numeral(abs(constant))}. So ",
+        has_sign(tidy(p), ranges.sign_of(constant)),
+        ".",
+    ]
+    if Decimal(reach) < Decimal(rounded(constant**2, _DIGITS, ROUND_FLOOR)):
+        yield Sign(ranges.sign_of(constant), tidy(p), detours=(sentence,))
+
+
 def _by_factors(p: Term, known: State, names: dict[Term, Term]) -> Sign:
     form = factored(p)
     if form.op == "sum" and len(form.args) == 1 and form.args[0].op == "sum":
         form = tidy(p)  # Only a number came out.
-    product, signs = form, POS
+    whole, scale = form, fmpq(1)
     if form.op == "sum" and len(form.args) == 1:
-        product, signs = form.args[0], ranges.sign_of(form.data[0])
-    reasons: list[Line] = []
-    for factor, exponent in factors(product):
+        whole, scale = form.args[0], form.data[0]
+    signs, reasons, turned = ranges.sign_of(scale), list[Line](), list[tuple[Term, int]]()
+    for factor, exponent in factors(whole):
         own = _of_factor(factor, known, names)
         signs = ranges.times(signs, ranges.power(own.signs, exponent))
         is_square = exponent % 2 == 0 and (own.signs & NIL or exponent < 0)
         reasons += [SQUARES] * (exponent > 0) if is_square else own.reasons
+        is_negative = own.signs & ~NIL == NEG and factor.op == "sum" and whole.op == "mul"
+        turned.append((tidy(normal(-factor)) if is_negative else factor, exponent))
+        scale *= (-1) ** (exponent % 2) if is_negative else 1
+    if scale > 0 or has_fractions(whole) or form is not whole:
+        form = combination([(product(turned), scale)])
     return Sign(signs, form, tuple(dict.fromkeys(reasons)), names=names)
+
+
+def in_factors(p: Term, known: State) -> Term:
+    """A normal form as a product, with its factors turned so that none is known to be negative."""
+    return _by_factors(p, known, {}).form
 
 
 def _simple(p: Term, known: State) -> Sign:
@@ -213,9 +260,8 @@ def _by_definitions(p: Term, known: State) -> Sign:
     return Sign(found.signs, found.form, found.reasons, laws, used)
 
 
-def _in_its_place(other: Term, why_so: Line, known: State) -> Iterator[Sign]:
+def _in_its_place(other: Term, sentence: Line, known: State) -> Iterator[Sign]:
     for sign in arguments(known.normal(other), known):
-        sentence = [*series([why_so]), other, "."]
         yield replace(sign, detours=(sentence, *sign.detours), other=sign.other or other)
 
 
@@ -233,11 +279,15 @@ def _without_log(p: Term, known: State) -> Iterator[Sign]:
             continue
         larger, smaller = sides if known.signs(scale) == POS else sides[::-1]
         lead: Line = [
-            "We have to compare ",
+            "As exp is increasing, ",
             tidy(log),
-            " with ",
+            " compares with ",
             tidy(bound),
-            ". As exp is increasing, we may compare their exponentials, whose difference is ",
+            " as ",
+            sides[0],
+            " does with ",
+            sides[1],
+            ".",
         ]
         yield from _in_its_place(larger - smaller, lead, known)
         return
@@ -252,7 +302,11 @@ def _without_roots(p: Term, known: State) -> Iterator[Sign]:
         lead: Line = [
             "As ",
             tidy(larger),
-            " is not negative, it is enough to compare squares. Their difference is ",
+            " is not negative, it is enough to compare squares: its own and that of ",
+            tidy(normal(larger - p)),
+            ". They differ by ",
+            tidy(squares),
+            ".",
         ]
         found = _in_its_place(tidy(squares), lead, known)
         yield from (sign for sign in found if not sign.signs & NEG and sign.signs != NIL)
@@ -274,10 +328,16 @@ def _term_by_term(gap: Term, known: State) -> Sign:
 
 def arguments(p: Term, known: State) -> Iterator[Sign]:
     """What each argument shows of a normal form, the simplest first."""
-    yield _plain(p, known)
-    if p.op == "num" or size(p) > LONGEST:
+    if p.op == "num" or size(p) > LONGEST or len(atoms(p)) > _MOST_ATOMS:
+        yield _plain(p, known)
         return
-    yield _by_factors(p, known, {})
+    if has_fractions(p):  # Over one denominator, its sign is easier to see.
+        yield _by_factors(p, known, {})
+        yield _plain(p, known)
+    else:
+        yield _plain(p, known)
+        yield _by_factors(p, known, {})
+    yield from _on_a_ball(p, known)
     yield from filter(None, [_about_an_end(p, known), _of_a_floor(p, known)])
     yield from _between_the_ends(p, known)
     yield from _beyond_a_fact(p, known)
@@ -290,19 +350,39 @@ def arguments(p: Term, known: State) -> Iterator[Sign]:
     yield from _without_roots(p, known)
 
 
-def why(test: Term, known: State) -> Sign | None:
-    """An argument that a comparison is true, about the difference of its sides."""
-    gap, wanted = margin(test)
-    written = [_term_by_term(gap, known)] if gap.op == "sum" and ZERO in test.args else []
-    found = chain(written, arguments(known.normal(gap), known))
+def _each_in_its_way(gap: Term, known: State) -> Iterator[Sign]:
+    """For a sum of two terms as it is written, one of which takes an argument of its own."""
+    for i in range(2) if gap.op == "sum" and len(gap.args) == 2 else ():
+        plain = _plain(known.normal(gap.data[i] * gap.args[i]), known)
+        if plain.signs in (ANY, NEG | POS) or not gap.args[i].args:
+            continue
+        for sign in arguments(known.normal(gap.data[1 - i] * gap.args[1 - i]), known):
+            if not sign.detours:
+                form = combination([(sign.form, 1), (gap.args[i], gap.data[i])])
+                signs = ranges.added(sign.signs, plain.signs)
+                reasons = tuple(dict.fromkeys((*sign.reasons, *plain.reasons)))
+                yield replace(sign, signs=signs, form=form, reasons=reasons)
+
+
+def has_signs(t: Term, wanted: int, known: State, *, as_written: bool = True) -> Sign | None:
+    """An argument that a term has one of these signs. It may go by the terms `as_written`."""
+    written = [_term_by_term(t, known)] if t.op == "sum" and as_written else []
+    found = chain(written, arguments(known.normal(t), known), _each_in_its_way(t, known))
     showing = (sign for sign in found if sign.signs and not sign.signs & ~wanted)
     return next((sign for sign in showing if size(sign.form) <= 2 * SHORT), None)
+
+
+def why(test: Term, known: State) -> Sign | None:
+    """An argument that a comparison is true, about its `margin`."""
+    return has_signs(*margin(test), known, as_written=ZERO in test.args)
 
 
 def told(test: Term, sign: Sign, known: State) -> list[Block]:
     """The argument for a comparison, as a chain of equal forms that ends in a sign."""
     gap, start = sign.other or margin(test)[0], list[Inline]()
     blocks: list[Block] = [Paragraph(*series([detour])) for detour in sign.detours]
+    if sign.detours and sign.other is None:
+        return blocks
     if sign.laws:
         blocks.insert(0, Paragraph("By definition, ", *series(sign.laws), "."))
     if sign.names:
@@ -310,10 +390,12 @@ def told(test: Term, sign: Sign, known: State) -> list[Block]:
         start += ["Write ", *meanings, ". "]
     forms, value = [gap] * (size(gap) <= SHORT), tidy(known.normal(gap))
     is_a_step = min(size(gap), size(sign.form)) != size(value) <= min(SHORT, 2 * size(sign.form))
+    is_a_step &= "diff" in gap.ops or not has_fractions(value)
+    is_a_step &= not (gap.op == "diff" and sign.form.op == "mul")
     if is_a_step and sign.is_direct and sign.form is not gap:
         forms.append(value)
     line = [*equal_forms(*forms, sign.form), RELATIONS[sign.signs] * (sign.form is not ZERO)]
-    reasons = because(sign.reasons)
+    reasons = since(sign.reasons, sign.form)
     if size(gap) + size(sign.form) <= SHORT:
         return [
             *blocks,
@@ -347,13 +429,14 @@ def with_signs_of_variables(aim: Aim) -> Aim:
 
 def remark(p: Term, sign: Sign) -> Line:
     """What a reader needs to see that a term has its sign."""
-    if sign.detours:
-        return "the logarithm and the square root are increasing"
     increasing = [r for r in sign.reasons if isinstance(r, str) and "increasing" in r]
+    start: list[Inline] = ["The sign of ", tidy(p), " follows from the case"]
+    if sign.detours and sign.other is None:
+        return sign.detours[0]
+    if sign.detours:
+        return [*start, ", as the logarithm and the square root are increasing."]
     if increasing:
-        return increasing[0]
-    return (
-        compare(tidy(p), "==", sign.form)
-        if sign.form is not tidy(p)
-        else has_sign(tidy(p), sign.signs)
-    )
+        return [*start, f", as {increasing[0]}."]
+    if up_to_order(sign.form) == up_to_order(p):
+        return [*start, "."]
+    return ["Note that ", compare(tidy(p), "==", sign.form), ", so its sign follows from the case."]

@@ -14,14 +14,25 @@ from uaproof.kernel.core.polynomials import factors
 from uaproof.kernel.core.rules.combine import Combine
 from uaproof.kernel.core.rules.split import Split, Unfold
 from uaproof.kernel.core.steps import Step, expect
-from uaproof.kernel.core.terms import FALSE, NIL, TRUE, Term, all_of, compare, subterms, var
+from uaproof.kernel.core.terms import (
+    BINDERS,
+    FALSE,
+    NIL,
+    TRUE,
+    Term,
+    all_of,
+    compare,
+    subterms,
+    var,
+)
 from uaproof.present.document import WIDTH, Block, Case, Inline, Paragraph, lines_of, series, under
 from uaproof.present.proofs import Findings, Node, inner_steps, proves, register
 from uaproof.present.proofs.aims import Aim, conjuncts, rising
-from uaproof.present.proofs.analysis import identity
+from uaproof.present.proofs.cases import Leaf, case_heading, is_covered
 from uaproof.present.proofs.combine import clash, regrouped
 from uaproof.present.proofs.enclose import by_bounds
-from uaproof.present.proofs.kinks import Leaf, case_heading, table
+from uaproof.present.proofs.identities import identity
+from uaproof.present.proofs.kinks import table
 from uaproof.present.proofs.sentences import MOST_PARTS, SHORT, said
 from uaproof.present.rational import size
 from uaproof.present.text import plural
@@ -31,7 +42,7 @@ from uaproof.tactics.reals.absurd import Absurd
 MOST_CASES = 4
 LARGE, LARGE_AND_ABSURD = 80, 10
 """A tree with more cases is given by one of them; sooner if each only ends in a contradiction."""
-MOST_LINES = 18
+MOST_LINES = 30
 """Once its cases have taken this many lines, the rest of a split is summarised."""
 
 
@@ -117,7 +128,7 @@ def _in_parts(node: Node, aim: Aim) -> Iterator[Block]:
     while aim.parts():
         found = None if node.is_plain or aim.follows(aim.goal) else _part_first(node, aim)
         part, proof, node = found or (all_of(aim.parts()), node, node)
-        if lines > 2 * MOST_LINES:
+        if lines > MOST_LINES:
             rest.append(part)
         else:
             own = Aim(aim.facts, part, aim.values) if found else aim
@@ -143,7 +154,10 @@ def _showing(goal: Term, blocks: list[Block]) -> Block:
 
 
 def _heading(path: Sequence[Term], node: Node) -> Term:
-    return case_heading(path, node.aim.known if node.aim else None)
+    if node.aim is None:
+        return case_heading(path)
+    given = [fact for fact in node.aim.facts if fact not in path and not fact.ops & BINDERS]
+    return case_heading(path, node.aim.known, given)
 
 
 def _case(path: Sequence[Term], node: Node) -> Block:
@@ -239,6 +253,8 @@ def _forwards(node: Node, aim: Aim) -> Iterator[Block]:
     if single := Absurd() if aim.follows(aim.goal) else next(serving, None):
         yield from Node(state, single, aim=aim).explain()
         return
+    if void and is_covered(aim.facts, [_heading(*case) for case in cases]):
+        void = []
     if len(cases) == 1 and not void:
         yield from cases[0][1].explain()
     else:
@@ -266,9 +282,13 @@ def _equations(heading: Term) -> int:
     return sum(t.op == "cmp" and t.data == NIL for t in conjuncts(heading))
 
 
+def _place(path: tuple[Term, ...], node: Node) -> tuple[object, ...]:
+    return Leaf(path, node.aim).order() if node.aim else ()
+
+
 def _within_room(cases: Sequence[tuple[tuple[Term, ...], Node]]) -> Iterator[Block]:
     """The first cases in full, with like ones together. Those that get no room are named."""
-    ordered = sorted(cases, key=lambda case: _equations(_heading(*case)))
+    ordered = sorted(cases, key=lambda case: (_equations(_heading(*case)), _place(*case)))
     lines, told = 0, dict[str, tuple[list[Term], list[Block]]]()
     while ordered and (lines <= MOST_LINES or len(ordered) <= 2):
         path, node = ordered.pop(0)

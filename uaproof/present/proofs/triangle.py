@@ -5,9 +5,20 @@ from itertools import combinations
 
 from flint import fmpq, fmpq_mat
 
+from uaproof.kernel.core.derivatives import derivative
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.polynomials import summands
-from uaproof.kernel.core.terms import NEG, NIL, Term, all_of, call, combination, compare, make
+from uaproof.kernel.core.terms import (
+    NEG,
+    NIL,
+    Term,
+    all_of,
+    call,
+    combination,
+    compare,
+    make,
+    total,
+)
 from uaproof.present.document import Block, Display, Inline, Paragraph
 from uaproof.present.proofs.aims import Aim, as_said, rising
 from uaproof.present.tidy import tidy
@@ -65,12 +76,32 @@ def _one_bound(goal: Term, bounds: Sequence[Term], aim: Aim) -> list[Block]:
     return []
 
 
+def _with_variable_weights(goal: Term, bounds: Sequence[Term], aim: Aim) -> list[Block]:
+    """For a weighted sum of bounded variables, whose weights are formulas in the other ones."""
+    size, limit = goal.args
+    limits = {b.args[0].args[0]: b.args[1] for b in bounds if b.args[0].args[0].op == "var"}
+    inner = normal(size.args[0])
+    if not goal.data & NIL or not inner.ops <= {"num", "var", "sum", "mul"}:
+        return []
+    weights = {e: tidy(normal(derivative(inner, e.data))) for e in limits if e.data in inner.free}
+    if not weights or normal(total(w * e for e, w in weights.items())) is not inner:
+        return []
+    sizes = total(call("abs", w) * call("abs", e) for e, w in weights.items())
+    most = total(call("abs", w) * limits[e] for e, w in weights.items())
+    if not aim.follows(compare(most, "<=", limit)):
+        return []
+    rest: list[Inline] = [] if normal(most) is normal(limit) else [" <= ", limit]
+    return [Display(size, " <= ", sizes, " <= ", most, *rest)]
+
+
 def by_triangle(aim: Aim) -> list[Block]:
     """Nothing unless each part of the goal is such a bound."""
     goals, bounds = _parts(aim.goal), list(filter(_is_bound, _parts(all_of(aim.facts))))
     if aim.shown or not all(map(_is_bound, goals)) or not 1 < len(bounds) <= _MOST_BOUNDS:
         return []
-    lines = [_one_bound(goal, bounds, aim) for goal in goals]
+    lines = [
+        _one_bound(goal, bounds, aim) or _with_variable_weights(goal, bounds, aim) for goal in goals
+    ]
     if not all(lines):
         return []
     start = Paragraph("By the triangle inequality, and then by the bounds that are given,")

@@ -1,0 +1,220 @@
+"""Bounds on a formula in one variable, read off from where it rises and falls."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from uaproof.kernel.analysis.laws import is_zero
+from uaproof.kernel.core.functions import RIGID, defined
+from uaproof.kernel.core.ranges import Range, flipped
+from uaproof.kernel.core.terms import (
+    NEG,
+    NIL,
+    POS,
+    TRUE,
+    ZERO,
+    Term,
+    all_of,
+    call,
+    compare,
+    make,
+    rewrite,
+    substitute,
+    subterms,
+    var,
+)
+from uaproof.present.document import Block, Inline, Paragraph, series, under
+from uaproof.present.formulas import show
+from uaproof.present.naming import named
+from uaproof.present.proofs.aims import Aim, conjuncts, margin
+from uaproof.present.proofs.cases import cases_of
+from uaproof.present.proofs.derivatives import slopes
+from uaproof.present.proofs.grounds import bounded
+from uaproof.present.proofs.laws import by_definition
+from uaproof.present.proofs.places import Real
+from uaproof.present.proofs.sentences import COMPARED, LONGEST, SHORT, said
+from uaproof.present.proofs.variation import course_of
+from uaproof.present.rational import size
+from uaproof.present.tidy import tidy
+
+_MOST_PIECES = 4
+_EXPONENTIAL = frozenset({"exp", "erf", "sigmoid", "tanh", "softplus", "silu", "gelu"})
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """That one quantity lies above or below some constants."""
+
+    quantity: Term
+    limits: tuple[tuple[Term, int], ...]
+    """Each constant, with the signs that the quantity less that constant is to have."""
+
+    @staticmethod
+    def of(goal: Term) -> "Bounds | None":
+        """The quantity is a formula of the goal's own, or else the difference of its sides."""
+        tests = conjuncts(goal)
+        if not tests or any(t.op != "cmp" or t.data not in COMPARED for t in tests):
+            return None
+        sides = {side for test in tests for side in test.args if side.free}
+        if len(sides) == 1:
+            (quantity,) = sides
+            limits = (
+                (t.args[1], t.data) if t.args[0] is quantity else (t.args[0], flipped(t.data))
+                for t in tests
+            )
+            return Bounds(quantity, tuple(limits))
+        gap, signs = margin(tests[0])
+        return Bounds(gap, ((ZERO, signs),)) if len(tests) == 1 else None
+
+    @property
+    def is_symmetric(self) -> bool:
+        """Whether they bound the size of the quantity."""
+        if len(self.limits) != 2:
+            return False
+        (one, signs), (other, opposite) = self.limits
+        return is_zero(one + other) and signs == flipped(opposite)
+
+
+def function_letters(goal: Term) -> str:
+    """Names for functions that the goal, as it is printed, does not use."""
+    taken = set(re.findall(r"\w+", show(goal)))
+    return "".join(letter for letter in "ghpqGHPQ" if letter not in taken)
+
+
+@dataclass(frozen=True)
+class Piece:
+    """An interval, and the formula without cases that a quantity is on it."""
+
+    box: Range
+    form: Term
+
+
+def pieces_of(aim: Aim, quantity: Term, name: str) -> list[Piece]:
+    """Intervals that cover the domain, on each of which the quantity has no cases."""
+    facts = [fact for fact in aim.facts if fact.free == {name}]
+    leaves = cases_of(aim, all_of([quantity, *facts]))
+    found = [Piece(leaf.aim.known.box(name), leaf.aim.known.normal(quantity)) for leaf in leaves]
+    return found if all(piece.form.ops <= RIGID for piece in found) else []
+
+
+def parity_of(pieces: Sequence[Piece], name: str) -> int:
+    """1 if the pieces make an even function, -1 if an odd one, and otherwise 0."""
+    pairs = list(zip(pieces, reversed(pieces), strict=True))
+    ends = ((a.box.low, b.box.high) for a, b in pairs)
+    if not all(low is high is None or (high is not None and low == -high) for low, high in ends):
+        return 0
+    mirrored = [(a.form, substitute(b.form, {name: -var(name)})) for a, b in pairs]
+    return next((k for k in (1, -1) if all(is_zero(a - k * b) for a, b in mirrored)), 0)
+
+
+def right_half(pieces: Sequence[Piece]) -> list[Piece]:
+    """With closed ends, for an end may belong to the mirror image alone."""
+    kept = (piece for piece in pieces if piece.box.high is None or piece.box.high > 0)
+    half = Range(ZERO.data)
+    return [Piece(Range(*piece.box[:2]).meet(half), piece.form) for piece in kept]
+
+
+def symmetry(pieces: list[Piece], bounds: Bounds, name: str) -> tuple[list[Piece], list[Block]]:
+    """The pieces that are left if those on the left mirror those on the right, and why."""
+    parity = parity_of(pieces, name)
+    if not parity or (parity < 0 and not bounds.is_symmetric):
+        return pieces, []
+    kind = f"That is an {'even' if parity > 0 else 'odd'} function, so it is enough to take"
+    return right_half(pieces), said([kind], compare(var(name), ">=", 0))
+
+
+def introduction(g: Term, bounds: Bounds) -> Block:
+    if size(named(bounds.quantity)) <= 2 * SHORT:
+        return Paragraph("Let ", g, " = ", bounds.quantity, ".")
+    noun = "the difference of the two formulas" if bounds.is_symmetric else "the formula"
+    return Paragraph("Let ", g, f" be {noun}.")
+
+
+def by_variation(aim: Aim) -> list[Block]:
+    """Nothing unless the goal bounds a formula in one variable, and its course shows that."""
+    goal = all_of(aim.parts())
+    bounds, letters = Bounds.of(goal), function_letters(goal)
+    if bounds is None or len(goal.free) != 1 or not letters or size(goal) > 2 * LONGEST:
+        return []
+    (name,) = goal.free
+    pieces = pieces_of(aim, bounds.quantity, name)
+    if not pieces or aim.known.normal(var(name)).op != "var":
+        return []
+    g = make("named", (var(name),), letters[0])
+    pieces, mirrored = symmetry(pieces, bounds, name) if len(pieces) > 1 else (pieces, [])
+    blocks = [introduction(g, bounds), *mirrored]
+    if len(pieces) > _MOST_PIECES or all(not piece.form.free for piece in pieces):
+        return []
+    blocks += _reminder(pieces)
+    values: list[tuple[Real, bool]] = []
+    for piece in pieces:
+        if (found := _on_piece(piece, name, letters)) is None:
+            return []
+        own, where = found[1], bounded(var(name), piece.box)
+        if len(pieces) > 1 or bounds.quantity.ops - RIGID - {"diff"}:
+            own = [Paragraph("Here ", g, " = ", tidy(piece.form), "."), *own]
+        blocks += own if where is TRUE else [under(["For ", where, ":"], own)]
+        values += found[0]
+    verdicts = [_verdict(values, limit, signs) for limit, signs in bounds.limits]
+    if not all(verdicts) or aim.known.normal(defined(goal)) is not TRUE:
+        return []
+    if bounds.is_symmetric:
+        sizes = [(value.size(), is_attained) for value, is_attained in values]
+        g, verdicts = call("abs", g), [_verdict(sizes, *max(bounds.limits, key=_is_upper))]
+    return [*blocks, Paragraph("Hence ", g, " ", *series(verdicts, ", and it "), ".")]
+
+
+def _is_upper(limit: tuple[Term, int]) -> bool:
+    return bool(limit[1] & NEG)
+
+
+def _reminder(pieces: Sequence[Piece]) -> list[Block]:
+    """The derivatives and the law of limits that a course may use."""
+    forms = [piece.form for piece in pieces]
+    is_far = any(None in piece.box[:2] for piece in pieces)
+    products = (t for t in subterms(*forms) if t.op == "mul" and any(a.op == "var" for a in t.args))
+    is_open = any(t.ops & _EXPONENTIAL for t in products) or any(
+        form.ops & {"silu", "gelu"} for form in forms
+    )
+    far = " For limits, use that an exponential outweighs any power." * (is_far and is_open)
+    return [Paragraph("Find where it rises and falls", *_slopes(forms), f".{far}")]
+
+
+def _slopes(forms: Sequence[Term]) -> list[Inline]:
+    """Those of the functions that silu and gelu are made of, rather than their own."""
+    for op in ("silu", "gelu"):
+        forms = [rewrite(form, op, by_definition) for form in forms]
+    return slopes(*forms)
+
+
+def _on_piece(
+    piece: Piece, name: str, letters: str
+) -> tuple[list[tuple[Real, bool]], list[Block]] | None:
+    """The values between which the formula lies, each with whether it may be attained."""
+    box = piece.box
+    if not piece.form.free:
+        value = Real.of(piece.form)
+        return value and ([(value, True)], [])
+    if (box.low is not None and box.low == box.high) or size(piece.form) > LONGEST:
+        return None
+    if (course := course_of(piece.form, name, box, letters)) is None:
+        return None
+    attained = [True] * len(course.values)
+    attained[0] = box.low is not None and not box.low_open
+    attained[-1] = box.high is not None and not box.high_open
+    return list(zip(course.values, attained, strict=True)), list(course.blocks)
+
+
+def _verdict(values: Sequence[tuple[Real, bool]], limit: Term, signs: int) -> list[Inline]:
+    """Such as "is never below about -0.27, which is above -0.28". Nothing if that is not so."""
+    bound = Real.of(limit)
+    if bound is None:
+        return []
+    for value, is_attained in values:
+        if value.against(bound) & ~(signs if is_attained else signs | NIL):
+            return []
+    worst = (min if signs & POS else max)((value for value, _ in values), key=Real.order)
+    if worst.against(bound) == NIL:
+        return [f"is always {COMPARED[signs]} ", limit]
+    beyond, side = ("less", "above") if signs & POS else ("more", "below")
+    return [f"is never {beyond} than ", worst.words(bound), f", which is {side} ", limit]

@@ -1,0 +1,209 @@
+"""The cases that a person would take: one for each side of each kink, from the inside out.
+
+A search splits where it is quickest. If the goal is easy in each of these cases, they are what an
+explanation gives. That is decided by the kernel's own normal forms.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice, pairwise
+
+from flint import fmpq
+
+from uaproof.kernel.core.functions import RIGID
+from uaproof.kernel.core.normal import opposite
+from uaproof.kernel.core.polynomials import irreducibles, monic
+from uaproof.kernel.core.ranges import flipped
+from uaproof.kernel.core.state import State
+from uaproof.kernel.core.terms import (
+    BINDERS,
+    FALSE,
+    NEG,
+    NIL,
+    POS,
+    Term,
+    all_of,
+    any_of,
+    compare,
+    has_sign,
+    make,
+    subterms,
+    var,
+)
+from uaproof.present.document import MOST_ROWS, Line
+from uaproof.present.networks import written_out
+from uaproof.present.proofs.aims import Aim
+from uaproof.present.proofs.signs import arguments, remark, why
+from uaproof.present.rational import size
+from uaproof.present.tidy import tidy
+
+Path = tuple[Term, ...]
+FEW_CASES = 4
+_MOST_NODES, _DEEPEST = 400, 24
+"""The size of a goal, and the tests in a case, past which nobody would work by hand."""
+_CONTINUOUS = ("relu", "abs", "leaky_relu", "elu", "max", "min")
+_LINEAR = frozenset({"num", "var", "sum"})
+_POLYNOMIAL = _LINEAR | {"mul"}
+
+
+@dataclass(frozen=True)
+class Leaf:
+    """One case: its tests, the goal with those known, and remarks on signs that follow."""
+
+    path: Path
+    aim: Aim
+    remarks: tuple[Line, ...] = ()
+
+    @property
+    def heading(self) -> Term:
+        return case_heading(self.path, self.aim.known)
+
+    def order(self) -> tuple[object, ...]:
+        """A key that sorts cases along the line, if they are about one variable."""
+        names = all_of(self.path).free
+        if len(names) != 1:
+            return True, fmpq(), False
+        box = self.aim.known.box(min(names))
+        return box.low is not None, box.low or fmpq(), box.low_open
+
+
+def _is_plain(test: Term, known: State) -> bool:
+    sign = why(test, known)
+    return sign is not None and sign.is_direct
+
+
+def _without_implied(tests: list[Term], given: Sequence[Term]) -> list[Term]:
+    for test in sorted(tests, key=size) if len(tests) <= _DEEPEST // 3 else ():
+        others = [t for t in tests if t is not test]
+        known = State.of([*given, *others])
+        if test.op == "cmp" and (others or given) and not known.absurd and _is_plain(test, known):
+            tests = others
+    return tests
+
+
+def case_heading(
+    path: Sequence[Term], known: State | None = None, given: Sequence[Term] = ()
+) -> Term:
+    """The tests of a case without those that others imply, and with bounds as chains.
+
+    What is `known` in the case sharpens them: x <= 0 is x < 0 where x is not 0. The facts that
+    are `given` in every case help to imply tests.
+    """
+    if known is not None and not known.absurd:
+        path = [_sharpened(test, known) for test in path]
+    state = State.of(path)
+    if state.absurd:
+        return all_of(map(tidy, path))
+    solved = [compare(var(name), "==", value) for name, value in state.solved.items()]
+    kept = _without_implied(state.conditions(), [*given, *solved] if given else ())
+    kept = kept or state.conditions() * (not solved)
+    tests = [tidy(c) for c in kept]
+    tests += [compare(var(name), "==", tidy(value)) for name, value in state.solved.items()]
+    tests.sort(key=lambda t: sorted(t.free))
+    for i, (a, b) in enumerate(pairwise(tests)):
+        is_pair = a.op == b.op == "cmp" and a.args[0] is b.args[0]
+        if is_pair and (a.data & ~NIL, b.data & ~NIL) == (POS, NEG):
+            tests[i] = make("cmp", a.args[::-1], flipped(a.data))
+    return all_of(tests)
+
+
+def _sharpened(test: Term, known: State) -> Term:
+    if test.op != "cmp":
+        return test
+    if len(test.free) == 1 and not (value := known.normal(var(min(test.free)))).free:
+        return compare(var(min(test.free)), "==", value)
+    gap = test.args[0] - test.args[1]
+    return has_sign(gap, known.signs(known.normal(gap)) & test.data or test.data)
+
+
+def _tests(t: Term, known: State) -> list[Term]:
+    """What decides between the cases of a function or a condition."""
+    if t.op in _CONTINUOUS:
+        gap = t.args[0] - t.args[1] if t.op in ("max", "min") else t.args[0]
+        is_open = known.signs(known.normal(gap)) & (NEG | POS) == NEG | POS
+        return [compare(gap, ">", 0)] if is_open else []
+    if t.op == "floor":
+        span = known.range(known.normal(t.args[0]))
+        if span.low is None or span.high is None or span.high - span.low > FEW_CASES:
+            return []
+        return [compare(t.args[0], ">=", k + 1) for k in range(span.low.floor(), span.high.floor())]
+    if t.op == "sign":
+        return [compare(t.args[0], ">", 0), compare(t.args[0], "<", 0)]
+    if t.op == "step":
+        return [compare(t.args[0], ">=" if t.data else ">", 0)]
+    if t.op in ("if", "xor", "or"):
+        conditions = t.args[:1] if t.op == "if" else t.args
+        return [c for c in subterms(*conditions) if c.op == "cmp"]
+    return []
+
+
+def outside_binders(root: Term) -> list[Term]:
+    """The parts of a term in which no variable is bound, arguments first."""
+    found: dict[Term, None] = {}
+
+    def visit(t: Term) -> None:
+        if t not in found:
+            for argument in t.args[1:] if t.op in BINDERS else t.args:
+                visit(argument)
+            found[t] = None
+
+    visit(root)
+    return list(found)
+
+
+def _next_test(nodes: Sequence[Term], known: State) -> tuple[Term, Term] | None:
+    """In normal form, and the difference of its sides at the scale at which it was written."""
+    for written in (test for t in nodes for test in _tests(t, known)):
+        test = known.normal(written)
+        if test.op == "cmp" and test.ops <= RIGID | {"cmp", "floor"}:
+            return test, known.normal(written.args[0] - written.args[1])
+    return None
+
+
+def _by_a_factor(test: Term, known: State) -> Term:
+    """The test of one factor, if the sign of a product is open for want of it."""
+    parts = [known.normal(factor) for factor, _ in irreducibles(test.args[0])[1]]
+    open_parts = [p for p in parts if known.signs(p) & NEG and known.signs(p) & POS]
+    is_product = len(parts) > 1 and bool(open_parts)
+    return known.normal(compare(open_parts[0], ">", 0)) if is_product else test
+
+
+def _leaves(leaf: Leaf, nodes: Sequence[Term], depth: int) -> Iterator[Leaf]:
+    known = leaf.aim.known
+    if known.absurd:
+        return
+    if depth > _DEEPEST or (found := _next_test(nodes, known)) is None:
+        yield leaf
+        return
+    test, written = found
+    is_a_multiple = written.op != "num" and monic(written)[1] is monic(test.args[0])[1]
+    p = written if is_a_multiple and written.ops <= _LINEAR else test.args[0]
+    plainly = known.signs(p)
+    if sign := next((s for s in arguments(p, known) if s.signs & plainly != plainly), None):
+        aim = leaf.aim.knowing(has_sign(p, sign.signs))
+        is_regrouped = sign.form.op == "sum" and len(sign.form.args) > 1 and p.ops <= _POLYNOMIAL
+        is_plain = sign.is_direct and (p.ops <= _LINEAR or is_regrouped)
+        remarks = leaf.remarks if is_plain else (*leaf.remarks, remark(p, sign))
+        yield from _leaves(Leaf(leaf.path, aim, remarks), nodes, depth + 1)
+        return
+    test = _by_a_factor(test, known)
+    for side in (opposite(test), test):
+        inner = replace(leaf, path=(*leaf.path, side), aim=leaf.aim.knowing(side))
+        yield from _leaves(inner, nodes, depth + 1)
+
+
+def cases_of(aim: Aim, formula: Term) -> list[Leaf]:
+    """The cases that take the kinks out of a formula, in order. None if there are too many."""
+    formula = written_out(formula)
+    nodes = list(islice(subterms(formula), _MOST_NODES + 1))
+    if len(nodes) > _MOST_NODES or formula.ops & {"net"}:
+        return []
+    found = list(islice(_leaves(Leaf((), aim), outside_binders(formula), 0), MOST_ROWS + 1))
+    return sorted(found, key=Leaf.order) if len(found) <= MOST_ROWS else []
+
+
+def is_covered(facts: Sequence[Term], cases: Sequence[Term]) -> bool:
+    """Whether the signs of their tests alone show that one of the cases must hold."""
+    either = any_of(cases)
+    leaves = cases_of(Aim(tuple(facts), either), make("or", (*cases, FALSE)))
+    return bool(leaves) and all(leaf.aim.follows(either) for leaf in leaves)

@@ -1,0 +1,169 @@
+"""An equation by the definitions of its functions, and the laws of exp, log and waves."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from uaproof.kernel.analysis.laws import is_zero, simplified
+from uaproof.kernel.core.functions import ANALYTIC, RIGID
+from uaproof.kernel.core.normal import normal
+from uaproof.kernel.core.state import State
+from uaproof.kernel.core.terms import (
+    BINDERS,
+    NIL,
+    ZERO,
+    Term,
+    all_of,
+    call,
+    combination,
+    compare,
+    make,
+    subterms,
+    var,
+)
+from uaproof.present.document import Block, Display, Paragraph, series
+from uaproof.present.proofs.aims import Aim
+from uaproof.present.proofs.evident import resolved
+from uaproof.present.proofs.laws import DEFINITIONS
+from uaproof.present.proofs.sentences import LONGEST, MOST_FACTS, SHORT, equal_forms, said
+from uaproof.present.rational import (
+    factored,
+    flattened,
+    has_fractions,
+    in_powers,
+    outermost,
+    plainest,
+    size,
+    up_to_order,
+)
+from uaproof.present.tidy import tidy
+
+_S, _T = var("s"), var("t")
+_LAWS = {
+    "exp": compare(call("exp", _S + _T), "==", call("exp", _S) * call("exp", _T)),
+    "log": compare(call("log", _S * _T), "==", call("log", _S) + call("log", _T)),
+}
+_QUOTIENT = compare(call("log", _S / _T), "==", call("log", _S) - call("log", _T))
+_PRODUCTS = [
+    compare(
+        2 * call(a, _S) * call(b, _T),
+        "==",
+        combination([(call(c, _S - _T), 1), (call(c, _S + _T), k)]),
+    )
+    for a, b, c, k in (
+        ("cos", "cos", "cos", 1),
+        ("sin", "sin", "cos", -1),
+        ("sin", "cos", "sin", 1),
+    )
+]
+
+
+def by_laws(aim: Aim) -> list[Block]:
+    """An equation whose sides the laws make equal, whatever way the search went. Else nothing."""
+    equation, known = all_of(aim.parts()), aim.known
+    if equation.op != "cmp" or equation.data != NIL or size(equation) > LONGEST:
+        return []
+    gap = known.normal(equation.args[0] - equation.args[1])
+    if not gap.ops <= RIGID or not is_zero(gap, known):
+        return []
+    cases = resolved(equation, known)
+    return [*[Paragraph("Here ", *series(cases), ".")] * bool(cases), *identity(equation, known)]
+
+
+def _without_cases(t: Term, known: State) -> Term:
+    """As it is written, but with what is known of its cases, derivatives and integrals."""
+    if t.op in BINDERS:
+        value = known.normal(t)
+        return min(plainest(simplified(value, known)), plainest(value), key=size)
+    if t.op not in RIGID or (t.op == "var" and t.data in known.solved):
+        return tidy(known.normal(t))
+    return make(t.op, tuple(_without_cases(a, known) for a in t.args), t.data) if t.args else t
+
+
+def _laws_for(sides: Sequence[Term], known: State) -> list[Block]:
+    ops = sides[0].ops | sides[1].ops
+    if ops & {"sin", "cos"}:
+        laws = [law for law in _PRODUCTS if law.args[0].ops & {"sin", "cos"} <= ops]
+        return [Paragraph("Use the addition theorems, in the form ", *series(laws), ".")]
+    if laws := [law for op, law in DEFINITIONS.items() if op in ops]:
+        return [Paragraph("By definition, ", *series(laws), ".")]
+    calls = [known.normal(t) for t in subterms(*sides) if t.op in _LAWS]
+    logs = [t.args[0] for t in calls if t.op == "log" and simplified(t, known) is not t]
+    laws = [_LAWS["exp"]] * any(map(_is_a_product, calls))
+    laws += [_QUOTIENT if has_fractions(*logs) else _LAWS["log"]] * bool(logs)
+    return [Paragraph("Use ", *series(laws), ".")] if laws else []
+
+
+def _is_a_product(t: Term) -> bool:
+    """Whether it is the exp of a sum."""
+    return t.op == "exp" and t.args[0].op == "sum" and len(t.args[0].args) > 1
+
+
+def _stages(sides: Sequence[Term], known: State) -> list[Term]:
+    """The parts whose values a reader would work out on the way, inner ones first."""
+    found = []
+    for t in subterms(*sides):
+        inner = t.args[0] if t.op in ANALYTIC else ZERO
+        if t.op == "log" and inner.op not in ANALYTIC and not inner.ops.isdisjoint(DEFINITIONS):
+            found.append(inner)
+        elif t.op == "sigmoid" and "log" in inner.ops:
+            found.append(call("exp", -inner))
+        if t.op in (*DEFINITIONS, "log") and simplified(t, known) is not known.normal(t):
+            found.append(t)
+    return found
+
+
+def _rewritten(t: Term, values: Mapping[Term, Term]) -> Term:
+    if t in values:
+        return values[t]
+    is_rational = t.op in ("sum", "mul")
+    return make(t.op, tuple(_rewritten(a, values) for a in t.args), t.data) if is_rational else t
+
+
+def identity(equation: Term, known: State) -> Iterator[Block]:
+    """Each function by its definition, and what both sides come to."""
+    sides = [_without_cases(side, known) for side in equation.args]
+    plain = [known.normal(side) for side in sides]
+    if factored(plain[0] - plain[1]) is ZERO:
+        yield from _common_value(equation, sides, factored(plain[0]))
+        return
+    if "pow" in equation.ops:
+        yield Paragraph("For a > 0, a power a^s is exp(s·log(a)), and log undoes exp.")
+        one, other = (normal(simplified(side, known)) for side in plain)
+        if one is other:
+            yield from said(["So, by the laws of exp and log, both sides equal"], tidy(one))
+            return
+    yield from _laws_for(sides, known)
+    stages = _stages(sides, known)
+    parts = [*stages, *(t for side in sides for t in outermost(side, ANALYTIC)), sides[0]]
+    forms, names = [simplified(t, known) for t in parts], dict[Term, Term]()
+    if stages or any(_is_a_product(known.normal(t)) for t in parts):
+        forms, names = in_powers(forms, equation.free.union(*(c.free for c in known.conditions())))
+    values = dict(zip(parts, map(factored, forms), strict=True))
+    meanings = series([name, " = ", tidy(value)] for name, value in names.items())
+    if stages == sides[:1] and up_to_order(values[sides[0]]) == up_to_order(sides[1]) and not names:
+        yield from said(["So"], equation)
+        return
+    if 0 < len(stages) <= MOST_FACTS:
+        yield Paragraph(*["With ", *meanings, ", this gives"] if names else ["So"])
+        yield from (Display(compare(t, "==", values[t])) for t in stages)
+    elif names:
+        yield Paragraph("Write ", *meanings, ".")
+    calls = {t: value for t, value in values.items() if t.op in ANALYTIC}
+    yield from _common_value(equation, [_rewritten(t, calls) for t in sides], values[sides[0]])
+
+
+def _common_value(equation: Term, forms: Sequence[Term], value: Term) -> list[Block]:
+    """Each side, by way of its new form, comes to the value."""
+    if size(value) > LONGEST:
+        return said(["Collecting terms, we get"], equation)
+    chains = []
+    for side, form in zip(equation.args, forms, strict=True):
+        is_said = side.op in (*DEFINITIONS, "log", *BINDERS)
+        if not (is_said and up_to_order(form) == up_to_order(value)):
+            between = [flattened(form)] * (size(form) <= 2 * SHORT)
+            chains.append(equal_forms(side, *between, value))
+    shown = [Display(*chain) for chain in chains if " == " in chain]
+    if not shown:
+        return [Paragraph("So the two sides are equal.")] * all(side.args for side in equation.args)
+    lead = "Over a common denominator," if has_fractions(*forms) else "Collecting terms,"
+    is_whole = any(up_to_order(side) == up_to_order(value) for side in equation.args)
+    return [Paragraph(lead), *shown, *[Paragraph("So the two sides are equal.")] * (not is_whole)]
