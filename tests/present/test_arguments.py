@@ -34,9 +34,9 @@ def told(formula=None, **keys):
         ("relu(relu(x)) == relu(x)", None, "x <= 0 0 0 x > 0 x x"),
         ("relu(c*x + c*y) == c*relu(x + y)", "c > 0", "Note that c*x + c*y == c*(x + y)"),
         ("relu(w*x + y) >= relu(v*x + y)", "w > v and x >= 0", "x*(w - v) >= 0"),
-        ("sigmoid(k*x) > 1/2", "k > 0 and x > 0", "sigmoid is increasing and k*x > 0"),
+        ("sigmoid(k*x) > 1/2", "k > 0 and x > 0", "increasing, sigmoid(0) == 1/2 and k*x > 0"),
         ("silu(x) < x", "x > 0", "Write u = exp(x). Then x - silu(x) == x/(u + 1) > 0"),
-        ("log(exp(a) + exp(b)) > a", None, "we may compare their exponentials"),
+        ("log(exp(a) + exp(b)) > a", None, "as exp(a) + exp(b) does with exp(a)"),
         ("sqrt(a^2 + b^2) >= a", None, "it is enough to compare squares"),
         ("if(x > 0, relu(x) == x, relu(x) == 0)", None, "If x <= 0: here relu(x) == 0."),
         ("diff(x^3, x, 2) == 6*x", None, "by the power rule: diff(x^3, x) == 3*x^2 diff"),
@@ -89,7 +89,7 @@ def test_a_piecewise_error_has_its_exact_range_on_each_piece():
 
 def test_a_numerical_bound_shows_the_ends_of_a_domain_with_a_gap():
     text = told("exp(-x^2) < 0.4", domain="x <= -1 or x >= 2")
-    assert "-1 0.3679 end 2 0.01832 end" in text and "wherever the hypotheses hold" in text
+    assert "to about 0.367879 at x == -1" in text and "from about 0.0183156 at x == 2" in text
 
 
 def test_a_mean_error_is_worked_out_and_compared():
@@ -118,7 +118,7 @@ def test_the_largest_of_five_is_told_by_its_kinds_of_unit():
 
 def test_short_instances_are_all_given():
     text = told("n^2 >= n", **{"for": {"n": "0..3"}})
-    assert "For n = 0:" in text and "For n = 3: the claim reads 9 >= 3" in text
+    assert "For n = 0:" in text and "n^2 == 3^2 == 9" in text
 
 
 def test_the_labels_that_are_told_in_their_own_way_are_the_librarys():

@@ -49,7 +49,7 @@ def test_a_range_is_one_sentence_with_its_sums_and_widths():
         ("x^2 + y^2 >= 2*x*y", None, "(x - y)^2 >= 0, since a square is never negative"),
         ("x^2 <= x", "x in [0, 1]", "since x"),
         ("0 < 1/(1 + e^(-z)) < 1", None, "== exp(-z)/(exp(-z) + 1) > 0"),
-        ("tanh(x) == 2*sigmoid(2*x) - 1", None, "equal (u - 1)/(u + 1)"),
+        ("tanh(x) == 2*sigmoid(2*x) - 1", None, "- 1 == (u - 1)/(u + 1)"),
         (
             "diff(sigmoid(x), x) == sigmoid(x)*(1 - sigmoid(x))",
             None,
@@ -57,8 +57,8 @@ def test_a_range_is_one_sentence_with_its_sums_and_widths():
         ),
         ("abs(relu(x) - relu(y)) <= abs(x - y)", None, "x > 0 and y <= 0 x x - y -y"),
         ("x > 1 implies x^2 > x", None, "Assume that x > 1."),
-        ("limit(sigmoid(x), x, inf) == 1", None, "the formula u/(u + 1). Here u tends to ∞."),
-        ("silu(x) > -0.28", None, "-1.278 -0.278465 local minimum"),
+        ("limit(sigmoid(x), x, inf) == 1", None, "== u/(u + 1). Here u tends to ∞."),
+        ("silu(x) > -0.28", None, "to about -0.278465 at x ≈ -1.27846"),
     ],
 )
 def test_a_proof_runs_forwards(formula, domain, words):

@@ -134,8 +134,8 @@ def test_xor_is_four_inequalities():
 def test_a_piecewise_identity_is_a_table_of_cases():
     text = explain(theorem(kind="holds", formula="relu(a*z) == a*relu(z)", domain="a > 0")).text()
     rows = [line.split() for line in text.splitlines()]
-    assert ["z", ">", "0", "a*z", "a*z"] in rows
-    assert ["z", "<=", "0", "0", "0"] in rows
+    assert ["z", ">", "0", "z", "a*z", "a*z"] in rows
+    assert ["z", "<=", "0", "0", "0", "0"] in rows
 
 
 def test_a_long_case_tree_is_summarised():

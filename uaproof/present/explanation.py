@@ -11,24 +11,28 @@ from uaproof.kernel.claims.propositions import (
     Holds,
     Matches,
     Not,
+    Notation,
     Parameters,
     Possible,
     Proposition,
     terms_in,
 )
-from uaproof.kernel.core.terms import FOLDS
+from uaproof.kernel.claims.universal import Universal
+from uaproof.kernel.core.terms import FOLDS, TRUE
 from uaproof.present.document import WIDTH, Block, Case, Paragraph, lines_of
 from uaproof.present.layout import beside_networks, in_a_proof
-from uaproof.present.naming import as_written
+from uaproof.present.naming import as_written, syntax_of
 from uaproof.present.parallel import side_by_side
 from uaproof.present.parts import Part, example, parts_of
 from uaproof.present.proofs.abbreviations import abbreviated, terms_of
 from uaproof.present.proofs.all_instances import for_every_instance
+from uaproof.present.proofs.arithmetic import by_arithmetic
 from uaproof.present.proofs.counting import parameters
 from uaproof.present.proofs.laws import reminders
 from uaproof.present.statement import assignment, convention, networks_in, statement_words
 from uaproof.present.wording import clause
 
+_FOLDED = frozenset({"num", "cmp", "and", "or", "true", "false"})
 _BRIEF = 16
 """Lines up to which the proof for the other value of step(0) is given as well."""
 _FEW_INSTANCES, _ONE_OR_TWO = 12, 2
@@ -74,24 +78,27 @@ def _blocks(theorem: Theorem) -> list[Block]:
     if isinstance(counted, Count) and isinstance(counted.subject, Parameters):
         return parameters.for_all_sizes(counted)
     ops = {op for t in terms_in(parts[0].instance.proposition) for op in t.ops}
-    blocks = for_every_instance(theorem.claim, parts) or _instances(parts)
+    blocks = for_every_instance(theorem.claim, parts) or _instances(parts, theorem.claim.notation)
     blocks[:0] = reminders(ops, terms_of(blocks))
     if counted is not None:
         blocks.append(Paragraph("More is proved: ", *clause(counted), "."))
     return blocks
 
 
-def _instances(parts: list[Part]) -> list[Block]:
+def _instances(parts: list[Part], notation: Notation | None) -> list[Block]:
     """All of them if there is room, and otherwise a typical one."""
     part = example(parts)
-    blocks = _proof(part)
+    blocks = _proof(part, notation)
     if len(parts) == 1:
         start = [Paragraph(f"Take {assignment(part.instance)}.")] if part.instance.values else []
         return [*start, *blocks]
     is_a_formula = isinstance(part.instance.proposition, Holds | Matches)
     room = _ALL_INSTANCES if is_a_formula else _ONE_OR_TWO * len(parts)
     if len(parts) <= _FEW_INSTANCES and _length(blocks) * len(parts) <= 2 * room:
-        each = {f"For {assignment(p.instance)}:": blocks if p is part else _proof(p) for p in parts}
+        each = {
+            f"For {assignment(p.instance)}:": blocks if p is part else _proof(p, notation)
+            for p in parts
+        }
         if _length(together := side_by_side(each)) <= max(room, 2 * _ONE_OR_TWO * len(parts)):
             return together
     start = [
@@ -107,7 +114,21 @@ def _length(blocks: Sequence[Block]) -> int:
     return sum(map(bool, lines_of(blocks)))
 
 
-def _proof(part: Part) -> list[Block]:
+def _arithmetic(part: Part, notation: Notation | None) -> list[Block]:
+    """The working of a formula that holds nothing but numbers once it has been read."""
+    claim = part.instance.proposition
+    if notation is None or not isinstance(claim, Holds) or not claim.formula.ops <= _FOLDED:
+        return []
+    ranged = notation.ranged.body if isinstance(notation.ranged, Universal) else claim
+    syntax = syntax_of(ranged.formula) if isinstance(ranged, Holds) else None
+    if syntax is None or claim.domain is not TRUE:
+        return []
+    return by_arithmetic(syntax, notation, dict(part.instance.values), truth=part.reading is None)
+
+
+def _proof(part: Part, notation: Notation | None) -> list[Block]:
+    if blocks := _arithmetic(part, notation):
+        return blocks
     return abbreviated(list(_readings(part)), _free_names(part.instance.proposition))
 
 
@@ -172,4 +193,4 @@ def _readings(part: Part) -> Iterator[Block]:
         yield from side_by_side({f"{headings[0]}:": first, f"{headings[1]}:": others[0]})
     else:
         yield Case(f"{headings[0]}:", first)
-        yield Paragraph(f"{headings[1]}, only the ties change sides. That is checked too.")
+        yield Paragraph(f"{headings[1]}, there is a proof of the same kind, which is checked too.")

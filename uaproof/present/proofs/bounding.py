@@ -194,7 +194,7 @@ def _on_piece(
     box = piece.box
     if not piece.form.free:
         value = Real.of(piece.form)
-        return value and ([(value, True)], [])
+        return ([(value, True)], []) if value else None
     if (box.low is not None and box.low == box.high) or size(piece.form) > LONGEST:
         return None
     if (course := course_of(piece.form, name, box, letters)) is None:

@@ -116,7 +116,7 @@ def _rewriting(node: Node, step: Rewrite) -> Iterator[Block]:
     else:
         yield finite
         found = primitives(proof.step)
-        lead = (
+        lead: list[Inline] = (
             ["The integrand has the antiderivative ", _plainest(found[0]), ", so"] if found else []
         )
         yield from said(lead or ["An antiderivative gives"], equation)
@@ -355,8 +355,8 @@ def _integration(state: State, step: Integrate) -> Iterator[Block]:
             yield Paragraph(*ends, " the integrand is 0.")
             continue
         integrand = _on_a_piece(state, binder, a, b)
-        which = [" is ", integrand, ", which"] if integrand else []
-        lead = [*ends, " the integrand", *which, " has the antiderivative"]
+        which: list[Inline] = [" is ", integrand, ", which"] if integrand else []
+        lead: list[Inline] = [*ends, " the integrand", *which, " has the antiderivative"]
         yield from said(lead, _plainest(primitive))
     if step.value is None:
         yield Paragraph(

@@ -49,7 +49,9 @@ def by_calculation(aim: Aim) -> list[Block]:
     if len(values) > 2:
         return [Paragraph("Work out the values:"), *_table(tests, values, aim)]
     inner = dict.fromkeys(part for side in values for part in _stages(side))
-    first = [[t, f" is {text}"] for t in inner if (text := value_text(aim.known.normal(t)))]
+    first: list[Line] = [
+        [t, f" is {text}"] for t in inner if (text := value_text(aim.known.normal(t)))
+    ]
     start = [*series(first), ", so "] if 0 < len(first) <= _MOST_STAGES else []
     sides = series([side, f" is {text}"] for side, text in values.items())
     test = tests[0]

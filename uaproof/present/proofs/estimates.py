@@ -22,7 +22,7 @@ from uaproof.kernel.core.terms import (
     product,
     var,
 )
-from uaproof.present.document import Block, Paragraph, under
+from uaproof.present.document import Block, Inline, Paragraph, under
 from uaproof.present.proofs.aims import Aim, rising
 from uaproof.present.proofs.bounding import Bounds, by_variation
 from uaproof.present.proofs.sentences import SHORT, said
@@ -114,6 +114,10 @@ def without_common_factor(aim: Aim) -> tuple[list[Block], Aim]:
         rest, bound = normal(inner / h), factored(limit / call("abs", h))
         if h.data not in rest.free | bound.free and size(rest) <= SHORT:
             smaller = compare(call("abs", tidy(rest)), "<=", bound)
-            lead = ["Both sides have the factor ", call("abs", h), ", so it is enough to show that"]
+            lead: list[Inline] = [
+                "Both sides have the factor ",
+                call("abs", h),
+                ", so it is enough to show that",
+            ]
             return said(lead, smaller), replace(aim, goal=smaller)
     return [], aim

@@ -174,8 +174,8 @@ def _part(part: Term, known: State) -> Iterator[Block]:
         if is_smooth(body):
             names = listed(["polynomials", *sorted(body.ops & ANALYTIC.keys())])
             yield Paragraph(
-                "The formula",
-                *[" ", body] * (size(body) <= SHORT),
+                "The formula ",
+                body if size(body) <= SHORT else "itself",
                 f" is built from {names}, which are smooth, by sums, products and composition. "
                 "So it is smooth too.",
             )

@@ -186,7 +186,7 @@ def table(aim: Aim, leaves: Sequence[Leaf]) -> list[Block]:
         is_long = sum(max(map(size, values[t])) for t in columns) > SHORT // 2
         columns = {} if is_long or ZERO in test.args else columns
     elif aim.values and all(len(set(column)) == 1 for column in values.values()):
-        same = ([t, " is ", column[0]] for t, column in values.items() if t.op not in _WORKED_OUT)
+        same: list[Line] = [[t, " is ", v[0]] for t, v in values.items() if t.op not in _WORKED_OUT]
         return [Paragraph("Here ", *series(same), ", so the claim holds.")]
     elif not aim.values:
         heads = _stages(list(columns))

@@ -1,6 +1,6 @@
 """A formula, read as one hidden layer of steps or of relus."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from flint import fmpq
@@ -8,6 +8,7 @@ from flint import fmpq
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.polynomials import affine_parts
 from uaproof.kernel.core.terms import ONE, Term
+from uaproof.present.rational import scaled_terms
 
 
 class Unit(NamedTuple):
@@ -25,17 +26,9 @@ class OneLayer(NamedTuple):
     bias: fmpq
 
 
-def _terms(t: Term, scale: fmpq) -> Iterator[tuple[Term, fmpq]]:
-    if t.op == "sum":
-        for part, factor in zip(t.args, t.data, strict=True):
-            yield from _terms(part, scale * factor)
-    elif scale:
-        yield (ONE, scale * t.data) if t.op == "num" else (t, scale)
-
-
 def one_layer(output: Term, inputs: Sequence[str]) -> OneLayer | None:
     """None unless it is a constant plus units of one of those two kinds."""
-    terms = list(_terms(output, fmpq(1)))
+    terms = [(t, scale) for t, scale in scaled_terms(output) if scale]
     calls = [(t, scale) for t, scale in terms if t is not ONE]
     if {t.op for t, _ in calls} not in ({"step"}, {"relu"}):
         return None

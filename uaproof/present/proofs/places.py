@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import Any
 
 from flint import fmpq, fmpq_poly
 
@@ -41,6 +42,8 @@ _TERMS = (4, 8)
 _DIGITS = (6, 9, 12)
 _EXACT = 6
 """Nodes up to which an exact value is easier to read than a decimal."""
+_SHARES = (fmpq(3, 7), fmpq(1, 7), fmpq(6, 7), fmpq(1, 701), fmpq(700, 701))
+"""Of the way across an interval. Near its ends, a steep unit has not yet saturated."""
 _ROUND = 60
 """A zero is tested for being a multiple of the reciprocal of this."""
 
@@ -145,7 +148,7 @@ def samples(left: Real, right: Real) -> Iterator[fmpq]:
     """Some rationals that lie strictly between two places."""
     low = min(right.low, fmpq()) - 2 if left.infinite else left.high
     high = max(low, fmpq()) + 3 if right.infinite else right.low
-    return (low + (high - low) * fmpq(k, 7) for k in (3, 1, 6) if low < high)
+    return (low + (high - low) * share for share in _SHARES if low < high)
 
 
 def _stepped_in(f: Term, name: str, end: Real, start: fmpq, wanted: int) -> fmpq | None:
@@ -210,6 +213,7 @@ def real_roots(p: Term, name: str) -> list[Real] | None:
 
 def _enclosed_roots(polynomial: fmpq_poly) -> Iterator[Real | None]:
     with precision(_BITS):
-        roots = [root.real for root, _ in polynomial.complex_roots() if root.imag.is_zero()]
+        found: Any = polynomial.complex_roots()  # Its stub leaves out the multiplicities.
+        roots = [root.real for root, _ in found if root.imag.is_zero()]
         ends = [(rational(root.lower(), -1), rational(root.upper(), 1)) for root in roots]
     return (None if low is None or high is None else Real(low, high) for low, high in ends)

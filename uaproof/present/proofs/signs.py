@@ -182,7 +182,7 @@ def _on_a_ball(p: Term, known: State) -> Iterator[Sign]:
     """An affine formula has the sign of its constant on a small ball about the origin."""
     balls = (core for core in known.bounds if len(core.free) > 1 and core.free >= p.free)
     ball = next((b for b in balls if b is normal(total(var(n) ** 2 for n in b.free))), None)
-    bound = ball and known.range(ball).high
+    bound = known.range(ball).high if ball else None
     if ball is None or bound is None or (parts := affine_parts(p, sorted(ball.free))) is None:
         return
     (weights, constant), squares = parts, tidy(ball)

@@ -2,7 +2,7 @@
 
 from uaproof.kernel.core.polynomials import factors
 from uaproof.kernel.core.state import State
-from uaproof.kernel.core.terms import NEG, NIL, POS, Term, compare, var
+from uaproof.kernel.core.terms import NEG, NIL, ONE, POS, Term, compare, var
 from uaproof.present.document import Block, Inline, Paragraph, series
 from uaproof.present.proofs.aims import Aim, denial
 from uaproof.present.proofs.sentences import MOST_PARTS
@@ -20,12 +20,13 @@ def by_solving(aim: Aim) -> list[Block]:
     solved = State.of(equations)
     blocks += [Paragraph("Then ", *_solution(solved), ".")] * bool(solved.solved)
     for _ in range(MOST_PARTS):
-        given = aim.knowing(*equations).known
-        if given.absurd:
-            return [*blocks, Paragraph("That contradicts what was assumed.")]
         if (forced := _forced(solved, aim.known)) is None:
-            return []
+            is_absurd = aim.knowing(*equations).known.absurd
+            return [*blocks, Paragraph("That contradicts what was assumed.")] if is_absurd else []
         whole, others, zero = forced
+        if zero is ONE:
+            end = ", although no factor of that is 0."
+            return [*blocks, Paragraph("What is left is ", compare(whole, "==", 0), end)]
         solved = State.of(equations := [*equations, compare(zero, "==", 0)])
         nonzero = series(compare(factor, "!=", 0) for factor in others)
         start = "What is left is ", compare(whole, "==", 0), ". As ", *nonzero
@@ -39,12 +40,12 @@ def _solution(state: State) -> list[Inline]:
 
 
 def _forced(solved: State, known: State) -> tuple[Term, list[Term], Term] | None:
-    """An equation in factors, those that are known not to be 0, and the one that is left."""
+    """An equation in factors, those that are known not to be 0, and the one that is left, or 1."""
     for equation in (test for test in solved.literals() if test.data == NIL):
         whole = factored(equation.args[0])
         product = whole.args[0] if whole.op == "sum" and len(whole.args) == 1 else whole
         parts = [factor for factor, _ in factors(product)]
         others = [f for f in parts if not known.signs(known.normal(f)) & NIL]
-        if len(parts) == len(others) + 1 > 1:
-            return whole, others, next(f for f in parts if f not in others)
+        if others and len(parts) <= len(others) + 1:
+            return whole, others, next((f for f in parts if f not in others), ONE)
     return None

@@ -42,7 +42,7 @@ from uaproof.tactics.reals.absurd import Absurd
 MOST_CASES = 4
 LARGE, LARGE_AND_ABSURD = 80, 10
 """A tree with more cases is given by one of them; sooner if each only ends in a contradiction."""
-MOST_LINES = 30
+MOST_LINES = 18
 """Once its cases have taken this many lines, the rest of a split is summarised."""
 
 
@@ -128,7 +128,7 @@ def _in_parts(node: Node, aim: Aim) -> Iterator[Block]:
     while aim.parts():
         found = None if node.is_plain or aim.follows(aim.goal) else _part_first(node, aim)
         part, proof, node = found or (all_of(aim.parts()), node, node)
-        if lines > MOST_LINES:
+        if lines > 2 * MOST_LINES:
             rest.append(part)
         else:
             own = Aim(aim.facts, part, aim.values) if found else aim
@@ -289,8 +289,9 @@ def _place(path: tuple[Term, ...], node: Node) -> tuple[object, ...]:
 def _within_room(cases: Sequence[tuple[tuple[Term, ...], Node]]) -> Iterator[Block]:
     """The first cases in full, with like ones together. Those that get no room are named."""
     ordered = sorted(cases, key=lambda case: (_equations(_heading(*case)), _place(*case)))
+    room = 2 * MOST_LINES if len(cases) <= 2 * MOST_CASES else MOST_LINES
     lines, told = 0, dict[str, tuple[list[Term], list[Block]]]()
-    while ordered and (lines <= MOST_LINES or len(ordered) <= 2):
+    while ordered and (lines <= room or len(ordered) <= 2):
         path, node = ordered.pop(0)
         is_void = node.aim is None and node.is_plain
         absurd: list[Block] = [Paragraph("Simplifying gives a contradiction.")]

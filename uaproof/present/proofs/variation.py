@@ -49,6 +49,8 @@ from uaproof.present.tidy import tidy
 
 _DEEPEST = 3
 """Functions that are studied, one inside the other, before a reader would lose the thread."""
+_EFFORT = 12
+"""The functions that may be tried in all."""
 _INCREASING = frozenset({"exp", "log", "sqrt", "arctan", "erf", "sigmoid", "tanh", "softplus"})
 
 
@@ -67,7 +69,7 @@ class _Study:
     """The formulas in one variable on one open interval."""
 
     def __init__(self, name: str, box: Range) -> None:
-        self.name, self.x = name, var(name)
+        self.name, self.x, self._effort = name, var(name), _EFFORT
         self.left, self.right = Real.end(box.low, -1), Real.end(box.high, 1)
         self.known = State.of([bounded(self.x, box._replace(low_open=True, high_open=True))])
 
@@ -77,7 +79,8 @@ class _Study:
 
     def course(self, f: Term, letters: str) -> Course | None:
         """The first letter names the formula, and each other one a factor of a derivative."""
-        if not self.is_smooth(f):
+        self._effort -= 1
+        if self._effort < 0 or not self.is_smooth(f):
             return None
         slope = normal(derivative(f, self.name))
         if (found := self._turns(f, slope, letters)) is None:
@@ -125,6 +128,8 @@ class _Study:
         """As it is, and with the activations written in exponentials."""
         yield factored(slope)
         (form,), names = in_powers([simplified(slope, self.known)], slope.free)
+        if len(names) != 1:  # With several, or with one inside another, no factor gets simpler.
+            return
         meanings = {letter.data: tidy(meaning) for letter, meaning in names.items()}
         yield tidy(substitute(factored(form), meanings))
 

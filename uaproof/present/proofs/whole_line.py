@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from flint import fmpq
 
 from uaproof.kernel.analysis.balls import enclose
+from uaproof.kernel.analysis.integrals import Integral
 from uaproof.kernel.analysis.laws import is_zero, simplified
-from uaproof.kernel.analysis.rules.integrals import Integral
 from uaproof.kernel.core.derivatives import derivative, is_smooth
 from uaproof.kernel.core.functions import ANALYTIC, RIGID
 from uaproof.kernel.core.normal import normal
@@ -44,6 +44,7 @@ from uaproof.present.rational import (
     plainest,
     scaled_terms,
 )
+from uaproof.present.text import numeral
 
 _SCALES = tuple(fmpq(p, q) for p, q in ((1, 1), (-1, 1), (1, 2), (-1, 2), (2, 1), (-2, 1)))
 """The multiples of a proof's own antiderivatives that may serve for the whole line."""
@@ -261,7 +262,7 @@ class _Bell:
                             "Since ",
                             compare(call("abs", self.rest), "<=", height),
                             f", the part beyond {cut} is no larger than ",
-                            *[height, " times "] * (height != 1),
+                            f"{numeral(height)} times " * (height != 1),
                             "the area under ",
                             self.w,
                             " there, which makes at most ",

@@ -1,0 +1,136 @@
+"""The arguments for formulas in real variables, and that the numbers in them are true."""
+
+import numpy as np
+import pytest
+from flint import fmpq
+from support import theorem
+
+from uaproof.kernel.core.normal import normal
+from uaproof.kernel.core.ranges import Range
+from uaproof.kernel.core.terms import POS, TRUE, X, call, compare, var
+from uaproof.numeric.floats import evaluate
+from uaproof.present.document import lines_of
+from uaproof.present.explanation import explain
+from uaproof.present.proofs.aims import Aim
+from uaproof.present.proofs.by_hand import by_hand
+from uaproof.present.proofs.sampling import by_sampling, derivative_bound
+from uaproof.present.proofs.variation import course_of
+from uaproof.reading.claims import build
+
+BELL = "exp(-t^2/2)/sqrt(2*pi)"
+
+
+def told(formula=None, **keys):
+    keys = {"kind": "holds", "formula": formula} | keys if formula else keys
+    return " ".join(explain(theorem(**keys)).text().split())
+
+
+def aim_of(formula, domain=None):
+    keys = {"kind": "holds", "formula": formula} | ({"domain": domain} if domain else {})
+    claim = build(keys).instances[0].proposition
+    return Aim((claim.domain,), claim.formula)
+
+
+def flat(blocks):
+    return " ".join(" ".join(lines_of(blocks)).split())
+
+
+@pytest.mark.parametrize(
+    ("formula", "domain", "words"),
+    [
+        ("x*exp(-x) < 0.37", None, "rises from -∞ (its limit at -∞) to about 0.367879 at x == 1"),
+        ("exp(x) >= 1 + x", None, "Hence g(x) is always at least 0."),
+        ("abs(max(min(x, 1), -1) - tanh(x)) < 1/4", None, "That is an odd function"),
+        ("0.1*sin(40*x) + x^2 - x < 0.11", "x in [0, 1]", "lie between -1 and 1"),
+        ("diff(tanh(tanh(x)), x) <= 1", None, "2 factors of the form 1 - s^2"),
+        ("abs(c*tanh(x) - c) <= abs(c)/100", "x >= 3", "Both sides have the factor abs(c)"),
+        ("log(exp(a) + exp(b) + exp(c)) <= max(a, b, c) + log(3)", None, "<= 3*exp(M)"),
+        ("relu(max(a, b, c)) == max(relu(a), relu(b), relu(c))", None, "== max(a, b, c, 0)"),
+        ("abs(a*p + b*q) <= abs(a) + abs(b)", "abs(p) <= 1 and abs(q) <= 1", "abs(a)*abs(p)"),
+        ("relu(3*x + 4*y - 6) == 0", "x^2 + y^2 <= 1", "By the Cauchy-Schwarz inequality"),
+        ("a*x + y != 0 or y != 0", "a != 0 and x != 0", "Suppose instead that"),
+        ("relu(x) - relu(-x) == x", None, "case relu(x) relu(-x) relu(x) - relu(-x)"),
+        ("sigmoid(w*x + b) + sigmoid(-w*x - b) == 1", None, "With u = exp(w*x + b)"),
+    ],
+)
+def test_an_argument_that_needs_no_search(formula, domain, words):
+    blocks, rest = by_hand(aim_of(formula, domain))
+    assert rest is None and words in flat(blocks)
+
+
+@pytest.mark.parametrize(
+    ("formula", "domain"),
+    [
+        ("x*exp(-x) < 0.36", None),
+        ("exp(x) > 1 + x", None),
+        ("silu(x) > -0.278", None),
+        ("abs(max(min(x, 1), -1) - tanh(x)) < 0.238", None),
+        ("max(min(x, 1), -1) - tanh(x) > -0.1", None),
+        ("0.1*sin(40*x) + x^2 - x > -0.3", "x in [0, 1]"),
+        ("diff(tanh(tanh(x)), x) < 1", None),
+        ("log(exp(a) + exp(b)) < max(a, b) + log(2)", None),
+        ("relu(a) + relu(b) + relu(c) <= relu(a + b + c)", None),
+        ("relu(3*x + 4*y - 4.9) == 0", "x^2 + y^2 <= 1"),
+        ("abs(sigmoid(1.702*x) - (1 + erf(x/sqrt(2)))/2) <= 0.0094", None),
+        ("1/x + x >= 2", "x != 0"),
+    ],
+)
+def test_no_argument_is_found_for_what_is_false(formula, domain):
+    aim = aim_of(formula, domain)
+    assert by_hand(aim)[1] is not None and not by_sampling(aim)
+
+
+@pytest.mark.parametrize(
+    "f",
+    [
+        call("gelu", X),
+        call("silu", X) - X / 2,
+        X**2 * call("exp", -X),
+        call("tanh", X) - X + X**3 / 3,
+        X**5 - 5 * X**2 + X,
+    ],
+)
+def test_a_course_agrees_with_the_values(f):
+    course = course_of(normal(f), "x", Range(fmpq(-3), fmpq(4)), "ghp")
+    places = [float(place.low) for place in course.places]
+    assert np.allclose(evaluate(f, {"x": places}), [float(v.low) for v in course.values])
+    for low, high, slope in zip(places, places[1:], course.slopes, strict=False):
+        steps = np.diff(evaluate(f, {"x": np.linspace(low, high, 30)}))
+        assert (steps > 0).all() if slope == POS else (steps < 0).all()
+
+
+def test_a_grid_comes_with_its_tails_and_a_true_bound_on_the_bend():
+    text = flat(by_sampling(aim_of("abs(sigmoid(1.702*x) - (1 + erf(x/sqrt(2)))/2) <= 0.01")))
+    assert "shrinks steadily to 0" in text and "points of that grid" in text
+    assert 9 <= derivative_bound(normal(call("sin", 3 * X)), "x", 2, fmpq(), fmpq(1)) < 10
+
+
+@pytest.mark.parametrize(
+    ("formula", "words"),
+    [
+        (f"integral(tanh(t)*{BELL}, t, -inf, inf) == 0", "is odd, and its two halves cancel"),
+        ("integral(sigmoid'(t), t, -inf, inf) == 1", "tends to 0 at -∞ and to 1 at ∞"),
+        ("integral(silu(t), t, -2, 0) < -0.4", "Use Simpson's rule from -2 to 0"),
+        ("limit(sigmoid'(1/h), h, 0) == 0", "from the left, 1/h tends to -∞"),
+        ("differentiable(relu(x)^2, x)", "with the value 0 and the slope 0 there"),
+        ("differentiable(x + sign(x), x)", "It is not even continuous there"),
+        ("diff(x/(1 + exp(x)^2), x) == 1/(1 + exp(x)^2) - 2*x*exp(x)^2/(1 + exp(x)^2)^2", "rule"),
+    ],
+)
+def test_calculus_is_worked_out(formula, words):
+    assert words in told(formula)
+
+
+def test_every_instance_is_given_and_what_they_share_is_said_once():
+    text = told("relu(x) + relu(k - x) >= k", **{"for": {"k": "1..3"}})
+    assert all(f"For k = {k}:" in text for k in (1, 2, 3)) and text.count("Take the cases") == 1
+
+
+def test_cases_that_cannot_happen_are_left_out_if_the_others_plainly_cover():
+    formula = "diff(if(abs(x) <= d, x^2/2, d*(abs(x) - d/2)), x) == max(-d, min(d, x))"
+    assert "cannot happen" not in told(formula, domain="d > 0")
+
+
+def test_a_sign_is_not_its_own_reason():
+    blocks, _ = by_hand(Aim((TRUE,), compare(call("softplus", var("x")), ">", call("relu", X))))
+    assert "since softplus(x) > 0" not in flat(blocks)
