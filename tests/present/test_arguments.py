@@ -118,7 +118,7 @@ def test_the_largest_of_five_is_told_by_its_kinds_of_unit():
 
 def test_short_instances_are_all_given():
     text = told("n^2 >= n", **{"for": {"n": "0..3"}})
-    assert "For n = 0:" in text and "n^2 == 3^2 == 9" in text
+    assert "For n = 0:" in text and "n^2 >= n reads 3^2 >= 3" in text
 
 
 def test_the_labels_that_are_told_in_their_own_way_are_the_librarys():

@@ -131,6 +131,11 @@ def test_cases_that_cannot_happen_are_left_out_if_the_others_plainly_cover():
     assert "cannot happen" not in told(formula, domain="d > 0")
 
 
+def test_arithmetic_that_reading_does_is_shown():
+    assert "== 1*3 + 2*4 == 3 + 8 == 11" in told("dot([1, 2], [3, 4]) == 11")
+    assert "== 6^2*2 == 72 That is not what" in told("(5 + 1)^(3 - 1)*2 == 70")
+
+
 def test_a_sign_is_not_its_own_reason():
     blocks, _ = by_hand(Aim((TRUE,), compare(call("softplus", var("x")), ">", call("relu", X))))
     assert "since softplus(x) > 0" not in flat(blocks)

@@ -17,6 +17,8 @@ from uaproof.present.rational import size
 
 Value = Term | tuple[Term, ...]
 """A number or a vector, with no arithmetic done."""
+_GLANCE = 3
+"""Nodes up to which a side is worked out at a glance."""
 
 
 class _UnknownError(Exception):
@@ -91,10 +93,10 @@ class _Scope:
         tests = (normal(compare(*test)) for test in zip(numbers, t.data, numbers[1:], strict=False))
         is_true = all(test is TRUE for test in tests)
         chains = [_chain(*each) for each in zip(t.args, sides, strict=True) if each[0].op != "num"]
-        if all(sum(isinstance(p, Term) for p in chain) <= 2 for chain in chains):
-            return is_true, [
-                Paragraph("The condition ", t, " reads ", make("infix", tuple(sides), t.data), ".")
-            ]
+        if all(size(side) <= _GLANCE for side in sides):
+            read = make("infix", tuple(sides), t.data)
+            verdict = f", which is {'true' if is_true else 'false'}."
+            return is_true, [Paragraph("The test ", t, " reads ", read, verdict)]
         return is_true, [Display(*chain) for chain in chains]
 
     def _each(self, extent: Term, body: Term) -> Iterator[tuple[bool, list[Block]]]:
@@ -166,6 +168,7 @@ def by_arithmetic(
         return []
     if is_true != truth:
         return []
-    has_chains = any(isinstance(block, Display) for block in blocks)
-    lead = [Paragraph("Do the arithmetic:")] * has_chains
-    return [*start, *lead, *blocks, *[Paragraph("That is not what is claimed.")] * (not truth)]
+    if not any(isinstance(block, Display) for block in blocks):
+        return [*start, *blocks]
+    end = [] if truth else [Paragraph("That is not what is claimed.")]
+    return [*start, Paragraph("Do the arithmetic:"), *blocks, *end]
