@@ -96,6 +96,11 @@ def test_an_iterate_on_the_whole_line_has_two_flat_pieces_more():
     assert "Step, from j to j + 1" in text and "That adds 2 pieces" in text
 
 
+def test_each_cell_of_a_curved_domain_is_given_with_a_point():
+    text = told("cells", hidden=["x", "x - 2"], domain="x^2 + y^2 < 1", equals=2)
+    assert "Only those below meet the domain." in text and "00 x = " in text
+
+
 def test_each_line_is_given_with_its_crossings():
     text = told("cells", hidden=["x", "y", "x + y - 1", "-2*x"], equals=7)
     assert "x + y - 1 == 0 (0, 1), (1, 0) 3 7" in text and "(it is not new) 0 7" in text

@@ -76,7 +76,7 @@ def test_another_linear_statement_is_proved_by_induction_on_the_layers():
 
 def test_a_counterexample_gives_the_values_of_the_network():
     text = told("holds", family=family("relu", 1), inputs=["x"], formula=MIDPOINT)
-    assert "Then the claim says that 2*net(" in text and "which is false" in text
+    assert "net(x) = -relu(x) " in text and "Then the claim says that 2*net(" in text
 
 
 def test_the_new_weights_are_listed_once_for_all_widths():

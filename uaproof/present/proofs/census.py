@@ -105,9 +105,10 @@ def findings(node: Node) -> Findings:
     return Findings()
 
 
-def _cells(subject: Cells, step: CellEnumeration, table: Tabulates | None) -> Iterable[Block]:
+def _cells(subject: Cells, node: Node, table: Tabulates | None) -> Iterable[Block]:
     from uaproof.present.proofs.counting.cells import as_orderings, one_at_a_time
 
+    step = expect(node.step, CellEnumeration)
     if table is None and (blocks := as_orderings(subject)):
         yield from blocks
         return
@@ -127,16 +128,21 @@ def _cells(subject: Cells, step: CellEnumeration, table: Tabulates | None) -> It
         )
     else:
         yield Paragraph(
-            "Cut by one unit after another, and keep the parts that have interior. "
-            f"That leaves {plural(len(patterns), 'cell')}; 1 is a unit's positive side."
+            "A cell is fixed by the sign of each formula; write 1 for positive and 0 for negative. "
+            f"Cutting by one formula after another leaves {plural(len(found), 'cell')}."
+            + " Only those below meet the domain."
+            * (len(patterns) < len(found))
         )
-    header: list[Line] = ["sides", *["a point in it"] * complete, *["in the table"] * bool(table)]
+    header: list[Line] = ["sides", "a point in it", *["in the table"] * bool(table)]
     listing = row_patterns(table) if table else []
     region = table.region if table and complete else None
     header += ["class there"] * (region is not None)
     rows = []
     for pattern in patterns[: sample_size(len(patterns))]:
-        row = [_bits(pattern), *[coordinates(map(num, inside(found[pattern])))] * complete]
+        if complete:
+            row = [_bits(pattern), coordinates(map(num, inside(found[pattern])))]
+        else:
+            row = [_bits(pattern), at(node.children[list(found).index(pattern)].findings().point)]
         if table:
             row.append(
                 listed(_row(table, i) for i, p in enumerate(listing) if p == pattern) or "missing"
@@ -149,16 +155,16 @@ def _cells(subject: Cells, step: CellEnumeration, table: Tabulates | None) -> It
 
 
 def explain(node: Node) -> Iterable[Block]:
-    claim, step = stance(node.goal, Proposition)[1], expect(node.step, CellEnumeration)
+    claim = stance(node.goal, Proposition)[1]
     if isinstance(claim, Tabulates):
-        yield from _cells(claim.cells, step, claim)
+        yield from _cells(claim.cells, node, claim)
         yield Paragraph(findings(node).reason)
     elif isinstance(subject := expect(claim, Count).subject, Pieces):
         from uaproof.present.proofs.counting.pieces import count_pieces
 
         yield from count_pieces(subject)
     else:
-        yield from _cells(expect(subject, Cells), step, None)
+        yield from _cells(expect(subject, Cells), node, None)
 
 
 def marks(node: Node) -> Iterable[Mark]:

@@ -1,7 +1,7 @@
 """Claims about every network of a family: a proof for all weights, or one network that decides."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from flint import fmpq_mat
@@ -13,9 +13,10 @@ from uaproof.kernel.claims.propositions import (
     Holds,
     HoldsForAll,
     MostPieces,
+    Not,
     Proposition,
 )
-from uaproof.kernel.claims.rules.witness import member
+from uaproof.kernel.claims.rules.witness import about, member
 from uaproof.kernel.claims.tasks import Family
 from uaproof.kernel.claims.universal import as_universal
 from uaproof.kernel.core.normal import normal
@@ -42,15 +43,15 @@ from uaproof.present.document import Block, Case, Display, Paragraph, series
 from uaproof.present.formulas import show
 from uaproof.present.networks import equations, in_brief, outputs, shape
 from uaproof.present.points import at, exact_part, value_text
-from uaproof.present.proofs import Findings, Node, register
+from uaproof.present.proofs import Findings, Node, proves, register
 from uaproof.present.proofs.sentences import SHORT, said
 from uaproof.present.rational import size
 from uaproof.present.text import natural, plural
 from uaproof.present.wording import Words, network
 from uaproof.tactics.claims.families import Member, SymbolicWeights
 
-_LETTERS = {"w": "wvupqrs", "b": "bcdgh"}
-"""For the weights and for the biases of the layers, in turn."""
+_LETTERS = {"w": "wvupqrs", "b": "bcdgh", "s": "aem"}
+"""For the weights and the biases of the layers in turn, and for a skip connection."""
 
 
 def _member(node: Node) -> Net:
@@ -72,7 +73,7 @@ def _by_its_values(claim: HoldsForAll, net: Net, proof: Node) -> list[Block]:
     point = exact_part(found)
     if formula.op != "cmp" or formula.ops & {*BINDERS, *LOGICAL} or net.outputs > 1:
         return []
-    if len(point) < len(found) or len(net.layers) > 2 or "member" in claim.statement.domain.ops:
+    if len(point) < len(found) or "member" in claim.statement.domain.ops:
         return []
 
     def at_numbers(call: Term) -> Term:
@@ -92,8 +93,11 @@ def _by_its_values(claim: HoldsForAll, net: Net, proof: Node) -> list[Block]:
         false = ["it says that ", numbers, ", which is false"]
     general = make("member", tuple(map(var, net.inputs)), 0)
     allowed: Words = [", so that ", claim.statement.domain] * (claim.statement.domain is not TRUE)
+    named: list[Block] = [Display(general, " = ", outputs(net)[0])]
+    if len(net.layers) > 2:
+        named = [*equations(net), Paragraph("Call its output ", general, ".")]
     return [
-        Display(general, " = ", outputs(net)[0]),
+        *named,
         *[Paragraph(f"Take {at(point)}", *allowed, ".")] * bool(point),
         *said(["Then the claim says that"], there),
         Paragraph(
@@ -117,7 +121,19 @@ def explain_member(node: Node) -> Iterable[Block]:
         if blocks := _too_narrow(claim.family, net):
             yield from blocks
             return
+    elif isinstance(claim, HoldsForAll):
+        proof = _without_zero_weights(claim, net, proof)
     yield from proof.explain()
+
+
+def _without_zero_weights(claim: HoldsForAll, net: Net, proof: Node) -> Node:
+    """The same refutation of the statement with the network as it is printed, if that serves."""
+
+    def printed(arguments: Sequence[Term]) -> list[Term]:
+        return [substitute(t, dict(zip(net.inputs, arguments, strict=True))) for t in outputs(net)]
+
+    goal = Not(about(claim, printed))
+    return Node(goal, proof.step) if proves(proof.step, goal) else proof
 
 
 def _too_narrow(family: Family, net: Net) -> list[Block]:

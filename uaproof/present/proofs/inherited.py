@@ -200,7 +200,7 @@ def _affine(law: Law) -> list[Block]:
         )
     start = [
         Paragraph(why),
-        Display(compare(make("member", tuple(inputs), 0), "==", value(inputs))),
+        Display(make("member", tuple(inputs), 0), " = ", value(inputs)),
     ]
     if blocks := _by_a_mean(law, value):
         return [*start, *blocks]

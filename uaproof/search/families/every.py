@@ -7,6 +7,7 @@ from random import Random
 from flint import fmpq
 
 from uaproof.errors import Rejected
+from uaproof.kernel.claims.networks import Net
 from uaproof.kernel.claims.propositions import Holds, HoldsForAll
 from uaproof.kernel.claims.rules.definitions import Definition, with_unknown_weights
 from uaproof.kernel.claims.rules.witness import Point, about
@@ -15,7 +16,7 @@ from uaproof.kernel.core.terms import FALSE, num
 from uaproof.kernel.networks.rules.additivity import Additivity
 from uaproof.kernel.networks.unrolling import unroll
 from uaproof.search.budget import Answer, Budget, give_up
-from uaproof.search.families.examples import examples, refuted_by
+from uaproof.search.families.examples import examples, refuted_by, simplest
 from uaproof.search.plan import decide, proof_of
 from uaproof.search.tools.layers import with_weights
 from uaproof.tactics.claims.families import SymbolicWeights
@@ -27,10 +28,12 @@ _SOME_WIDTH = 2
 
 
 def attempt(goal: HoldsForAll, budget: Budget) -> Answer:
-    for net in examples(goal.family, goal.inputs, goal.outputs, _EXAMPLES):
-        if _fails_somewhere(about(goal, net.unfolded)) and (
-            answer := refuted_by(goal, net, budget)
-        ):
+    def fails(net: Net) -> bool:
+        return _fails_somewhere(about(goal, net.unfolded))
+
+    for net in filter(fails, examples(goal.family, goal.inputs, goal.outputs, _EXAMPLES)):
+        simpler = simplest(net, fails) if goal.family.hidden is None else net
+        if answer := refuted_by(goal, simpler, budget):
             return answer
     with suppress(Rejected):
         proofs = [proof_of(part, budget) for part in Additivity.obligations(goal)]

@@ -1,6 +1,6 @@
 """Small networks of a family, as candidates for a counterexample."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import product
@@ -9,6 +9,7 @@ from random import Random
 from flint import fmpq
 
 from uaproof.errors import Rejected
+from uaproof.kernel.claims.matrices import Matrix
 from uaproof.kernel.claims.networks import Net
 from uaproof.kernel.claims.propositions import Contains, HoldsForAll, Not
 from uaproof.kernel.claims.tasks import Family
@@ -20,6 +21,8 @@ from uaproof.tactics.claims.families import Member
 from uaproof.tactics.reals.absurd import Absurd
 
 _WIDEST = 4
+_MOST_SHRUNK = 24
+"""Weights up to which a counterexample is reading matter, and so is made simpler."""
 _SIZES = (1, 1, 2, 3, 0)
 """Of the weights. Each network draws from a longer start of these, and then it starts again."""
 
@@ -46,6 +49,30 @@ def examples(family: Family, inputs: tuple[str, ...], outputs: int, count: int) 
             }
             fixed = [w.args[0].data for w in net.conditions if w.args[0].free]
             yield with_weights(net, values | {name: abs(values[name]) for name in fixed})
+
+
+def simplest(net: Net, still_fails: Callable[[Net], bool]) -> Net:
+    """A small network with each weight and bias at 0, or else at 1 or -1, where it still fails."""
+    rows = [
+        [[*row, bias] for row, bias in zip(old.weights.rows, old.bias, strict=True)]
+        for old in net.layers
+    ]
+
+    def rebuilt() -> Net:
+        layers = (
+            replace(old, weights=Matrix([row[:-1] for row in new]), bias=tuple(r[-1] for r in new))
+            for old, new in zip(net.layers, rows, strict=True)
+        )
+        return replace(net, layers=tuple(layers))
+
+    free = rows if net.size <= _MOST_SHRUNK else []
+    for row in (row for units in free for row in units):
+        for k, weight in enumerate(row):
+            for simpler in dict.fromkeys((fmpq(), fmpq(1 if weight > 0 else -1), weight)):
+                row[k] = simpler
+                if simpler == weight or still_fails(rebuilt()):
+                    break
+    return rebuilt()
 
 
 def hard_examples(goal: Contains) -> Iterator[Net]:

@@ -72,7 +72,9 @@ def count_pieces(subject: Pieces) -> Iterator[Block]:
     numbers = {owner: k for k, owner in enumerate(dict.fromkeys(owners), 1)}
     do_merge = len(parts) > len(found)
     rows = _rows(subject, parts)
-    values = ["sum"] if terms else ["value"] * len(subject.outputs)
+    values = ["sum" if terms else "value"]
+    if subject.outputs[1:]:
+        values = [f"output {k}" for k in range(1, len(subject.outputs) + 1)]
     if do_merge:
         rows = [[*row, numbers[owner]] for row, owner in zip(rows, owners, strict=True)]
     switching = [op for op in _WITH_CASES if any(op in t.ops for t in subject.outputs)] or ["unit"]

@@ -20,22 +20,16 @@ from uaproof.present.document import Block, Grid, Paragraph, plain, series
 from uaproof.present.formulas import show
 from uaproof.present.networks import outputs
 from uaproof.present.proofs import Findings, Node, register
+from uaproof.present.proofs.facts import readable
 from uaproof.present.proofs.general.theorem import hypotheses, register_theorem
-from uaproof.present.text import numeral
-from uaproof.present.tidy import tidy
+from uaproof.present.text import numeral, plural
 from uaproof.present.wording import Words, network
 
 
 def _on_a_line(step: OnALine, claim: Universal) -> Iterator[Words]:
-    kinks: Words = ["finitely many kinks"]
-    if step.is_counted:
-        other = expect(claim.body, Contains).other
-        most = most_pieces(other.layers, expect(kink_count(other.activation), int))
-        kinks = ["at most ", tidy(most), " pieces"]
     yield [
-        "In one input, the given network is continuous and piecewise affine, with ",
-        *kinks,
-        ", because its activation is, and sums and compositions keep that.",
+        "In one input, the given network is continuous and affine between finitely many kinks, "
+        "because its activation is, and sums and compositions keep that."
     ]
     yield [
         "Let s·x + t be its formula on its leftmost piece. Two relus and the bias give that, as "
@@ -46,6 +40,15 @@ def _on_a_line(step: OnALine, claim: Universal) -> Iterator[Words]:
         "nothing to the left of a, and adds c to the slope to the right. So this one hidden layer "
         "agrees with the given network on each piece in turn."
     ]
+    if step.is_counted:
+        other = expect(claim.body, Contains).other
+        kinks = expect(kink_count(other.activation), int)
+        most = readable(most_pieces(other.layers, kinks))
+        yield [
+            f"Each unit of the given network adds at most {plural(kinks, 'kink')} to each piece of "
+            "the layers before it. So it has at most ",
+            *(most, " pieces, and one kink fewer. That takes at most ", most + 1, " relus."),
+        ]
 
 
 def _subfamily(step: Subfamily, claim: Universal) -> Iterator[Words]:
@@ -78,7 +81,11 @@ def _both_halves(node: Node) -> list[Block]:
 
 
 def _free_units(step: FreeUnits, claim: Universal) -> Iterator[Words]:
-    yield ["The fixed units are one choice for a free layer as wide."]
+    yield [
+        "Each fixed unit sees an affine function of the inputs, so a unit with free weights and a "
+        "free bias can be that unit. Hence the given network is one with a free hidden layer of "
+        "the same width, and it is enough to show the claim for those."
+    ]
 
 
 def _fewer_inputs(step: FewerInputs, claim: Universal) -> Iterator[Words]:
