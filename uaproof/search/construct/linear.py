@@ -22,7 +22,7 @@ from uaproof.search.construct.witnesses import obligation
 from uaproof.search.obstruct.round_probes import at_round_points
 from uaproof.search.plan import accepts
 from uaproof.search.shrinking import simpler_probes
-from uaproof.search.tools.design import Vector
+from uaproof.search.tools.elimination import Vector
 from uaproof.search.tools.layers import identity_rows, layer
 from uaproof.tactics.claims.witness import Network
 

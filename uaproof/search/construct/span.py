@@ -42,8 +42,8 @@ from uaproof.search.budget import Budget, Sample
 from uaproof.search.formulas import cases
 from uaproof.search.matches.averages import box_around
 from uaproof.search.plan import proof_of
-from uaproof.search.tools.design import Design, Vector, Weights, solved
-from uaproof.search.tools.elimination import solution
+from uaproof.search.tools.design import Design, Weights, solved
+from uaproof.search.tools.elimination import Vector, solution
 from uaproof.search.tools.planes import generators
 from uaproof.search.tools.rounding import whole
 from uaproof.search.tools.samples import cell_points, grid_points

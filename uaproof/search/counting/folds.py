@@ -16,13 +16,13 @@ from uaproof.kernel.claims.propositions import MostPieces
 from uaproof.kernel.claims.tasks import Family
 from uaproof.kernel.core.functions import surely
 from uaproof.kernel.core.normal import normal
-from uaproof.kernel.core.terms import NIL, Term, num
+from uaproof.kernel.core.terms import Term, num
 from uaproof.kernel.networks.activations import breaks
 from uaproof.kernel.networks.unrolling import unroll
 from uaproof.search.budget import Budget
+from uaproof.search.tools.elimination import solution
 from uaproof.search.tools.layers import composed, identity_rows, layer, with_weights
 from uaproof.search.tools.planes import clearance, enclosing
-from uaproof.search.tools.simplex import Constraint, Farkas, feasible
 
 Row = list[fmpq]
 _MOST_PIECES = 40_000
@@ -131,14 +131,10 @@ def _fold(activation: Term, kink: fmpq, count: int) -> tuple[list[tuple[fmpq, fm
         ways = [-_1 if k == backwards else _1 for k in range(count)]
         units = [(way, kink - way * at) for way, at in zip(ways, corners, strict=True)]
         equations = [
-            Constraint(
-                [*(normal(activation, {"x": num(w * at + b)}).data for w, b in units), _1],
-                -fmpq(k % 2),
-                NIL,
-            )
+            [*(normal(activation, {"x": num(w * at + b)}).data for w, b in units), 1, k % 2]
             for k, at in enumerate(sorted({_0, *corners, _1}))
         ]
-        if not isinstance(weights := feasible(equations, count + 1), Farkas):
+        if weights := solution(equations, count + 1):
             return units, weights
     return units, [*[_1] * count, _0]
 

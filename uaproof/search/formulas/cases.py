@@ -113,6 +113,20 @@ def solve(state: State, budget: Budget) -> Step | Sample:
     return Sample(values, found.functions, found.roots)
 
 
+def refutation_of(state: State, budget: Budget) -> Step | None:
+    """None if the state has a solution, or is undecided."""
+    with suppress(GaveUp):
+        return found if isinstance(found := solve(state, budget), Step) else None
+    return None
+
+
+def solution_of(state: State, budget: Budget) -> Sample | None:
+    """None if the state has no solution, or is undecided."""
+    with suppress(GaveUp):
+        return found if isinstance(found := solve(state, budget), Sample) else None
+    return None
+
+
 def _solve(state: State, budget: Budget) -> Step | Sample:
     if special := _first_found(plan.BEFORE_RELAXING, state, budget):
         return special

@@ -18,9 +18,8 @@ from uaproof.search.budget import Budget, Sample
 from uaproof.search.formulas import algebra
 from uaproof.search.formulas.cases import split
 from uaproof.search.formulas.relax import facts_of, relax
+from uaproof.search.tools.elimination import Vector
 from uaproof.search.tools.planes import formula, gradient, height, joins
-
-Vector = list[fmpq]
 
 
 def attempt(state: State, budget: Budget) -> Step | Sample | None:

@@ -31,7 +31,7 @@ from uaproof.kernel.core.terms import (
     var,
 )
 from uaproof.search.budget import Answer, Budget
-from uaproof.search.formulas.cases import solve
+from uaproof.search.formulas.cases import refutation_of
 from uaproof.search.guards import state_of
 from uaproof.tactics.reals.absurd import Absurd
 
@@ -112,9 +112,9 @@ class _Copies:
         return affine_parts(p, [self.name]) is not None
 
     def _plainly(self, state: State) -> Step:
-        if isinstance(found := solve(state, self.budget), Step):
-            return found
-        raise GaveUp("There is a solution.")
+        if proof := refutation_of(state, self.budget):
+            return proof
+        raise GaveUp("A piece is not refuted.")
 
 
 def _split(state: State, tests: Sequence[Term], finish: Callable[[State], Step]) -> Step:

@@ -6,7 +6,7 @@ from itertools import combinations_with_replacement
 from math import prod
 from random import Random
 
-from flint import fmpq, fmpq_mat
+from flint import fmpq
 
 from uaproof.errors import GaveUp
 from uaproof.kernel.analysis.laws import simplified
@@ -34,6 +34,7 @@ from uaproof.kernel.core.terms import (
 from uaproof.search.logic.context import Context, Strategy
 from uaproof.search.logic.induction import induct
 from uaproof.search.logic.syntax import outer_terms, replaced
+from uaproof.search.tools.elimination import echelon
 
 HIGHEST_DEGREE = 4
 """Of a closed form, in the count, the parameters and the other recursions: sums of cubes need 4."""
@@ -166,17 +167,12 @@ def _closed_form(atom: Term, features: list[Term], samples: list[list[fmpq]]) ->
             [prod((row[k] for k in column), start=fmpq(1)) for column in columns]
             for row in samples[: 2 * len(columns) + 3 * MOST_TURNS]
         ]
-        reduced, rank = fmpq_mat(rows).rref()
-        pivots = [next(j for j in range(len(columns)) if reduced[i, j]) for i in range(rank)]
+        pivots = echelon(rows)
         for j in range(len(columns) - len(factors_), len(columns)):
             if j not in pivots:
                 monomials = [
                     product(([atom, *features][k], 1) for k in column) for column in columns
                 ]
-                parts = [
-                    (monomials[pivot], reduced[i, j])
-                    for i, pivot in enumerate(pivots)
-                    if reduced[i, j]
-                ]
+                parts = [(monomials[pivot], row[j]) for pivot, row in pivots.items() if row[j]]
                 return compare(monomials[j], "==", combination(parts))
     return None

@@ -14,13 +14,13 @@ from uaproof.kernel.core.terms import NEG, NIL, POS, num
 from uaproof.kernel.networks.probes import Probe
 from uaproof.kernel.networks.rules.annihilate import Annihilate
 from uaproof.search.budget import Budget
+from uaproof.search.tools.elimination import Vector
 from uaproof.search.tools.rounding import approximants, whole, whole_multiples
 from uaproof.search.tools.simplex import Constraint, Farkas, feasible, holds, nonnegative
 
 if TYPE_CHECKING:
     from uaproof.search.tools.lp import System
 
-Vector = list[fmpq]
 _0, _1 = fmpq(0), fmpq(1)
 _SMALL = 500
 """Entries up to which exact pivots beat loading and calling HiGHS."""

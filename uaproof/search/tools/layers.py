@@ -8,8 +8,8 @@ from flint import fmpq, fmpq_mat
 from uaproof.kernel.claims.networks import Layer, Matrix, Net
 from uaproof.kernel.core.terms import Term, X
 from uaproof.kernel.networks.unrolling import Unrolled
+from uaproof.search.tools.elimination import Row
 
-Row = Sequence[fmpq | int]
 Rows = list[list[fmpq]]
 """A layer, or any affine map: for each unit its weights, then its bias."""
 

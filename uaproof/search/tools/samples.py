@@ -6,14 +6,13 @@ from random import Random
 
 from flint import fmpq
 
+from uaproof.kernel.claims.finite import Point
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.ranges import Range
 from uaproof.kernel.core.state import State
 from uaproof.kernel.core.terms import Term, num, var
 from uaproof.kernel.geometry.polyhedra import Polyhedron
 from uaproof.search.tools.planes import generators
-
-Point = tuple[fmpq, ...]
 
 
 def cell_points(cell: Polyhedron, just_one: bool, closed: bool) -> list[Point]:

@@ -7,6 +7,7 @@ from itertools import combinations, islice
 from flint import fmpq
 
 from uaproof.errors import GaveUp
+from uaproof.kernel.claims.finite import Point
 from uaproof.kernel.core.functions import DERIVED
 from uaproof.kernel.core.normal import normal, opposite
 from uaproof.kernel.core.rules.combine import Combine
@@ -25,7 +26,7 @@ from uaproof.kernel.core.terms import (
 from uaproof.kernel.geometry.polyhedra import Plane, cells, integral, plane_of
 from uaproof.search.budget import Budget
 from uaproof.search.construct.circuits import Shape, conjunction, depth, unit
-from uaproof.search.construct.exact.graphs import Graph, Point
+from uaproof.search.construct.exact.graphs import Graph
 from uaproof.search.construct.exact.shallow import Feature
 from uaproof.search.formulas.relax import facts_of, relax
 from uaproof.search.tools.elimination import independent, null_space

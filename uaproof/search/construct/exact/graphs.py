@@ -8,6 +8,7 @@ from itertools import islice
 from flint import fmpq
 
 from uaproof.errors import GaveUp, Rejected
+from uaproof.kernel.claims.finite import Point
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.terms import TRUE, Term, num, subterms
 from uaproof.kernel.geometry.pieces import Affine, affine_cells
@@ -15,7 +16,6 @@ from uaproof.kernel.geometry.polyhedra import Plane, Polyhedron, dot, plane_of, 
 from uaproof.search.tools.flats import Chart
 from uaproof.search.tools.planes import arrangement, corners, distinct, face, generators, height
 
-Point = tuple[fmpq, ...]
 _MOST_CELLS = 3000
 
 

@@ -9,13 +9,14 @@ from flint import fmpq
 
 from uaproof.errors import Rejected
 from uaproof.kernel.analysis.germs import EPSILON, is_eventually
+from uaproof.kernel.claims.finite import Point
 from uaproof.kernel.claims.tasks import Family
 from uaproof.kernel.core.terms import Like, Term, compare, substitute, term, total
 from uaproof.kernel.geometry.polyhedra import Plane
 from uaproof.kernel.networks.probes import is_piecewise_constant
 from uaproof.search.budget import Budget
 from uaproof.search.construct.circuits import shape_of
-from uaproof.search.construct.exact.graphs import Graph, Point
+from uaproof.search.construct.exact.graphs import Graph
 from uaproof.search.tools.flats import Chart
 from uaproof.search.tools.planes import axes, height
 from uaproof.search.tools.samples import grid_points

@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from flint import fmpq
 
+from uaproof.kernel.claims.finite import Point
 from uaproof.kernel.claims.tasks import Family
 from uaproof.kernel.core.terms import ONE, Term, combination, var
 from uaproof.kernel.geometry.polyhedra import Plane, integral, reverse
 from uaproof.search.budget import Budget
 from uaproof.search.construct.circuits import Shape, unit
-from uaproof.search.construct.exact.graphs import Graph, Point
+from uaproof.search.construct.exact.graphs import Graph
 from uaproof.search.tools.elimination import solution
 from uaproof.search.tools.planes import axes, distinct, formula, height, least_value
 

@@ -9,6 +9,7 @@ from flint import fmpq, fmpq_poly
 
 from uaproof.errors import Rejected
 from uaproof.kernel.analysis.germs import EPSILON, is_eventually, series
+from uaproof.kernel.claims.finite import Point
 from uaproof.kernel.claims.propositions import Possible
 from uaproof.kernel.core.derivatives import derivative
 from uaproof.kernel.core.functions import RIGID
@@ -36,7 +37,7 @@ from uaproof.search.construct.regions.partitions import Partition
 from uaproof.search.tools.flats import Chart, charts
 from uaproof.search.tools.planes import axes, centre_of, face
 from uaproof.search.tools.rounding import dyadic, whole
-from uaproof.search.tools.samples import Point, cell_points, grid_points
+from uaproof.search.tools.samples import cell_points, grid_points
 from uaproof.search.tools.simplex import Constraint, Farkas, feasible
 from uaproof.search.tools.stencils import Stencil, Weighted, first_step
 

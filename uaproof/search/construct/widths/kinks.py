@@ -24,7 +24,7 @@ from uaproof.search.plan import accepts, proof_of
 from uaproof.search.tools.boundaries import Boundary, boundary_of, moved
 from uaproof.search.tools.data import Data
 from uaproof.search.tools.layers import Rows
-from uaproof.search.tools.planes import height, least_value
+from uaproof.search.tools.planes import formula, height, least_value
 from uaproof.search.tools.rounding import whole
 from uaproof.search.tools.task_samples import sample
 from uaproof.tactics.reals.absurd import Absurd
@@ -37,12 +37,12 @@ def settle(goal: Possible, budget: Budget) -> Answer | None:
     if (boundary := boundary_of(task)) is None:
         return None
     with suppress(Rejected):
-        formula = _as_relus(task, boundary)
-        bends = Bends(formula, task.inputs, family.activation)
+        relus = _as_relus(task, boundary)
+        bends = Bends(relus, task.inputs, family.activation)
         for net in _networks(goal, bends, boundary, budget):
             if proof := try_network(goal, net, budget):
                 return Answer(True, proof)
-        return _too_few(goal, formula, bends, boundary, budget)
+        return _too_few(goal, relus, bends, boundary, budget)
     return None
 
 
@@ -61,7 +61,7 @@ def _as_relus(task: Task, boundary: Boundary) -> Term:
         k = next(k for k, w in enumerate(plane) if w)
         bend = (map_at(above)[k] - map_at(below)[k]) / plane[k]
         way = -1 if height(plane, centre) > 0 else 1
-        z = combination(zip(sources, (way * w for w in plane), strict=True))
+        z = formula([way * w for w in plane], task.inputs)
         parts.append((call("relu", z), bend))
     return normal(combination(parts))
 
@@ -103,15 +103,15 @@ def _subsample(data: Data) -> Data:
 
 
 def _too_few(
-    goal: Possible, formula: Term, bends: Bends, boundary: Boundary, budget: Budget
+    goal: Possible, relus: Term, bends: Bends, boundary: Boundary, budget: Budget
 ) -> Answer | None:
-    draft = Kinks(formula, Absurd(), ())
+    draft = Kinks(relus, Absurd(), ())
     same = proof_of(expect(next(iter(draft.reduce(Not(goal))))[0], Not), budget)
     crossings, kinks = [on for _, on, _ in boundary.straddles(1, 0)], list[Kink]()
     for _, weights, bias in bends.planes:
-        points = [p for p in crossings if sum(map(fmpq.__mul__, weights, p), bias) == 0]
+        points = [p for p in crossings if not height((*weights, bias), p)]
         boxes = ((p, fmpq(1, 2**bits)) for bits in (2, 10, 40) for p in points)
         proofs = ((*box, proof_of(outside(goal.task, *box), budget)) for box in boxes)
         kinks += islice((Kink(p, radius, proof) for p, radius, proof in proofs if proof), 1)
-    step = Kinks(formula, same or Absurd(), tuple(kinks))
+    step = Kinks(relus, same or Absurd(), tuple(kinks))
     return Answer(False, step) if accepts(Not(goal), step) else None

@@ -30,7 +30,7 @@ from uaproof.search.formulas.boxes.closed_forms import is_solution
 from uaproof.search.formulas.boxes.nesting import Chain, is_nested, is_plain
 from uaproof.search.formulas.boxes.reductions import reduced
 from uaproof.search.formulas.boxes.subdivision import Stuck, subdivide
-from uaproof.search.formulas.cases import solve
+from uaproof.search.formulas.cases import solution_of
 from uaproof.search.guards import operators, variables
 from uaproof.search.methods import first_answer
 from uaproof.tactics.reals.absurd import Absurd
@@ -156,10 +156,9 @@ def with_examples(given: State, budget: Budget) -> Sample | None:
             }
             state = State.of([_instance(all_of(conditions), chosen)])
             opaque = not state.conditions() or all_of(state.conditions()).ops & BINDERS
-            if not state.absurd and (opaque or points.find(state, budget)):
-                with suppress(GaveUp):
-                    if isinstance(found := solve(state, budget), Sample):
-                        return Sample(origin | found.values, chosen, found.roots)
+            is_likely = not state.absurd and (opaque or points.find(state, budget))
+            if is_likely and (found := solution_of(state, budget)):
+                return Sample(origin | found.values, chosen, found.roots)
     return None
 
 

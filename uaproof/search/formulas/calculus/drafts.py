@@ -46,7 +46,7 @@ from uaproof.kernel.core.terms import (
 from uaproof.search.budget import Budget, Sample
 from uaproof.search.formulas.calculus.antiderivatives import primitive
 from uaproof.search.formulas.calculus.breakpoints import next_cut, with_arches
-from uaproof.search.formulas.cases import first_literal, solve
+from uaproof.search.formulas.cases import first_literal, refutation_of
 from uaproof.search.guards import CASES
 from uaproof.tactics.reals.absurd import Absurd
 
@@ -125,9 +125,8 @@ class Drafter:
             if not splits:
                 raise GaveUp("An inner binder has too many cases.") from case
             sides = [state.assume(case.test), state.assume(negation(case.test))]
-            found = [
-                self._cases(side, t, splits - 1) for side in sides if _may_occur(side, self.budget)
-            ]
+            possible = (side for side in sides if not refutation_of(side, self.budget))
+            found = [self._cases(side, t, splits - 1) for side in possible]
             found = found or [FALSE if t.op == "continuous" else ZERO]
             return if_(case.test, *found) if len(set(found)) == 2 else found[0]
         if isinstance(step, Rewrite):
@@ -175,12 +174,6 @@ def _has_arbitrary_cases(binder: Term) -> bool:
 def _is_plain(binder: Term) -> bool:
     """Whether the normal form evaluates it."""
     return binder.op in ("diff", "continuous") and is_smooth(binder.args[0])
-
-
-def _may_occur(state: State, budget: Budget) -> bool:
-    with suppress(GaveUp):
-        return isinstance(solve(state, budget), Sample)
-    return True
 
 
 def _pole(state: State, binder: Term, points: list[Term], length: int) -> Diverge:

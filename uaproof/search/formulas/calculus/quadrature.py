@@ -15,7 +15,7 @@ from uaproof.kernel.core.terms import BINDERS, Term, all_of, compare, subterms, 
 from uaproof.search.budget import Budget, Sample
 from uaproof.search.formulas.calculus.drafts import enclosed, justified
 from uaproof.search.formulas.calculus.polynomial_fit import Fitter, Span, values
-from uaproof.search.formulas.cases import solve, split
+from uaproof.search.formulas.cases import solution_of, solve, split
 
 ACCURACIES = (2**-3, 2**-5, 2**-7, 2**-10, 2**-15, 2**-21, 2**-28, 2**-36)
 """Relative to the largest value of the integrand."""
@@ -73,9 +73,8 @@ def _halved(state: State, fitter: Fitter, budget: Budget) -> Step | Sample | Non
 
 def by_trial(state: State, budget: Budget) -> Sample | None:
     for point in _promising(state)[:2]:
-        with suppress(GaveUp):
-            if isinstance(found := solve(state.assume(point), budget), Sample):
-                return found
+        if sample := solution_of(state.assume(point), budget):
+            return sample
     return None
 
 

@@ -7,7 +7,7 @@ from itertools import count
 
 from flint import fmpq
 
-from uaproof.errors import GaveUp, Rejected
+from uaproof.errors import Rejected
 from uaproof.kernel.claims.propositions import Matches
 from uaproof.kernel.core.functions import RIGID
 from uaproof.kernel.core.normal import is_true
@@ -17,7 +17,7 @@ from uaproof.kernel.core.terms import FALSE, TRUE, Term, compare, negation, num,
 from uaproof.kernel.geometry.polyhedra import Plane, plane_of
 from uaproof.kernel.geometry.rules.edges import Area, Polygon, area, wrong_cells, wrong_points
 from uaproof.search.budget import Answer, Budget, give_up
-from uaproof.search.formulas.cases import solve
+from uaproof.search.formulas.cases import refutation_of
 from uaproof.search.matches.edges.curves import side_of_curve
 from uaproof.search.tools.planes import formula
 
@@ -125,7 +125,6 @@ class _Subdivision:
         return Answer(truth, Area(tuple(cuts), tuple(proofs)))
 
     def _prove(self, polygon: Polygon) -> Step:
-        with suppress(GaveUp):
-            if isinstance(proof := solve(polygon.emptiness, self.budget), Step):
-                return proof
+        if proof := refutation_of(polygon.emptiness, self.budget):
+            return proof
         raise give_up(self.budget, "A polygon beside a curve could not be checked.")

@@ -1,20 +1,17 @@
 """Where a curve runs through a polygon, judged in floating point."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 
 import numpy as np
 from flint import fmpq
 
-from uaproof.errors import GaveUp
 from uaproof.kernel.analysis.germs import RATIONAL
 from uaproof.kernel.core.state import State
-from uaproof.kernel.core.steps import Step
 from uaproof.kernel.core.terms import Term, compare
 from uaproof.kernel.geometry.polyhedra import Plane, Polyhedron, integral
 from uaproof.numeric.floats import Floats
 from uaproof.search.budget import Budget
-from uaproof.search.formulas.cases import solve
+from uaproof.search.formulas.cases import refutation_of
 from uaproof.search.tools.data import value_at
 from uaproof.search.tools.planes import corners, formula
 from uaproof.search.tools.rounding import ceil_log2
@@ -86,11 +83,8 @@ def _unbounded(
     points = np.array([[float(v) for v in p] for p in cell_points(cell, False, False)])
     values = value_at(curve, inputs, points)
     for side, other, seems in (">", "<=", values > 0), ("<", ">=", values < 0):
-        with suppress(GaveUp):
-            if seems.all() and isinstance(
-                solve(state.assume(compare(curve, other, 0)), budget), Step
-            ):
-                return side, None
+        if seems.all() and refutation_of(state.assume(compare(curve, other, 0)), budget):
+            return side, None
     reach = 1
     while reach <= _FAR:
         for line in (1, 0, -reach), (1, 0, reach), (0, 1, -reach), (0, 1, reach):
