@@ -7,7 +7,7 @@ from support import theorem
 from uaproof.confirm.constraints import constraints
 from uaproof.errors import InvalidInput
 from uaproof.reading.claims import build
-from uaproof.search.construct.widths.probes import telling_points
+from uaproof.search.construct.widths.probes import solver_probes
 
 XOR = {"region": "a xor b", "domain": "a, b in {0, 1}"}
 BOW_TIE = {"region": "abs(y) < abs(x)"}
@@ -74,12 +74,12 @@ def by_cvc5(script):
 @pytest.mark.parametrize(("keys", "wanted"), SCRIPTS)
 def test_a_solver_agrees(keys, wanted, solve):
     found = theorem(**keys)
-    assert solve(constraints(found.claim, found, telling_points)) == wanted
+    assert solve(constraints(found.claim, found, solver_probes)) == wanted
 
 
 def test_an_undecided_claim_has_a_script_too():
     assert (
-        by_z3(constraints(build(possible(XOR, activation="step", width=1)), None, telling_points))
+        by_z3(constraints(build(possible(XOR, activation="step", width=1)), None, solver_probes))
         == "unsat"
     )
 
@@ -95,4 +95,4 @@ def test_an_undecided_claim_has_a_script_too():
 )
 def test_a_claim_with_no_script_says_why(keys, cause):
     with pytest.raises(InvalidInput, match=cause):
-        constraints(build(keys), None, telling_points)
+        constraints(build(keys), None, solver_probes)

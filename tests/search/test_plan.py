@@ -171,6 +171,24 @@ CIRCLE, SQUARE = "x^2 + y^2", "0 <= x <= 1 and 0 <= y <= 1"
             {"region": "(x > 0) xor (y > 0) xor (x + y > 1)"},
         ),
         (
+            "restricted weights",
+            "impossible",
+            {"activation": "relu", "width": ["any", "any"], "weights": "nonnegative"},
+            {"region": "x < 0"},
+        ),
+        (
+            "restricted weights",
+            "impossible",
+            {"activation": "tanh", "width": [4, 4], "bias": False},
+            {"region": "abs(x) < 1"},
+        ),
+        (
+            "polygons",
+            "possible",
+            {"activation": "step", "width": "any"},
+            {"region": "x^3 > 2*x", "domain": "-3 <= x <= 3 and abs(x^3 - 2*x) >= 1/2"},
+        ),
+        (
             "approximation",
             "possible",
             {"activation": "step", "width": 20},

@@ -211,7 +211,7 @@ METHODS: dict[type, Table] = {
 # A case analysis runs these tables on each `State`. These give a refutation or a `Sample`.
 
 BEFORE_RELAXING: Table = (
-    Method("branch and bound", "trained.bounds:attack", guards.mentions("net", "relu")),
+    Method("branch and bound", "trained.bounds:for_many_relus", guards.mentions("net", "relu")),
 )
 BEFORE_SPLITTING: Table = (
     Method("calculus", "formulas.calculus:attempt", guards.mentions(*BINDERS)),

@@ -10,7 +10,7 @@ from uaproof.kernel.check import check
 from uaproof.reading.claims import build
 from uaproof.reading.formulas.meaning import parse
 from uaproof.search.budget import Budget
-from uaproof.search.formulas.calculus import beliefs
+from uaproof.search.formulas.calculus import estimates
 from uaproof.search.prove import prove
 
 NORMAL = "exp(-t^2/2)/sqrt(2*pi)"
@@ -33,6 +33,7 @@ CLAIMS = {
         (True, "ceil(a/b) == floor((a + b - 1)/b)", f"{WHOLE} and b >= 1"),
         (True, "a^2 mod 4 <= 1", "a in Z"),
         (True, "(-1)^(a + 1) == -(-1)^a", "a in Z"),
+        (True, "(-1)^a == 1 or (-1)^a == -1", "a in Z"),
         (False, "3*a + 5*b != 1", WHOLE),
         (False, "ceil(log2(8)) == 4"),
         (False, "log2(a) < 5000", "a in Z and a > 0"),
@@ -148,5 +149,5 @@ def test_to_match_at_every_tolerance_is_to_be_equal(function, truth):
     ],
 )
 def test_the_reason_says_what_a_tool_believes(formula, belief):
-    beliefs.note(parse(formula), budget := Budget(60))
+    estimates.note(parse(formula), budget := Budget(60))
     assert belief in " ".join(budget.notes)

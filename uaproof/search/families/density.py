@@ -30,7 +30,7 @@ from uaproof.search.families.no_polynomial import why_no_polynomial
 from uaproof.search.matches import compactness
 from uaproof.search.tools.charts import charts
 from uaproof.search.tools.elimination import echelon, independent
-from uaproof.search.tools.isolated import solutions
+from uaproof.search.tools.isolated import isolated_points
 from uaproof.search.tools.rounding import simplest
 from uaproof.search.tools.splines import knots, spline
 from uaproof.tactics.claims.density import Unapproximable
@@ -55,7 +55,7 @@ def attempt(goal: Dense, budget: Budget) -> Answer | None:
     if pieces is not None and len(set(pieces.pieces)) == 1:
         if answer := _polynomial(goal, pieces, points, budget):
             return answer
-        if points is None and (solved := solutions(goal.domain, goal.inputs, budget)):
+        if points is None and (solved := isolated_points(goal.domain, goal.inputs, budget)):
             return _on_solutions(goal, pieces, solved, budget)
         budget.note("The activation seems to be a polynomial almost everywhere.")
     if reason := why_no_polynomial(goal.activation, budget):
@@ -65,7 +65,7 @@ def attempt(goal: Dense, budget: Budget) -> Answer | None:
 
 def _isolated(goal: Dense, budget: Budget) -> tuple[Term, fmpq] | None:
     """As `compact_set`, for a domain whose equations have a few solutions."""
-    points = solutions(goal.domain, goal.inputs, budget)
+    points = isolated_points(goal.domain, goal.inputs, budget)
     if not points:
         return None
     return is_one_of(goal.inputs, points), max(abs(v) for point in points for v in point)

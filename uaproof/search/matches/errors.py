@@ -28,7 +28,7 @@ from uaproof.kernel.core.terms import (
     total,
 )
 from uaproof.search.budget import Answer, Budget, Sample
-from uaproof.search.formulas.boxes.closed_forms import is_analytic, is_solution
+from uaproof.search.formulas.boxes.closed_forms import has_analytic_call, is_solution
 from uaproof.search.formulas.boxes.nesting import entering
 from uaproof.search.formulas.boxes.subdivision import subdivide
 from uaproof.search.formulas.cases import confirm
@@ -52,9 +52,9 @@ def attempt(goal: Matches, budget: Budget) -> Answer | None:
         return answer
     if _is_costly(errors):
         return None
-    from uaproof.search.formulas.boxes.maxima import Maxima  # needs numpy
+    from uaproof.search.formulas.boxes.maxima import ErrorMaximiser  # needs numpy
 
-    maxima, quiet = Maxima(errors, task.domain, task.inputs, budget), budget.part()
+    maxima, quiet = ErrorMaximiser(errors, task.domain, task.inputs, budget), budget.part()
     values = maxima.highest()
     for _ in range(_ROUNDS):
         if values is None or (size := _size(errors, values)) is None:
@@ -73,12 +73,12 @@ def _in_parts(goal: Matches, errors: list[Term], budget: Budget) -> Answer | Non
     task = goal.task
     if len(errors) > 1 or not _has_many_curved_cells(errors):
         return None
-    from uaproof.search.formulas.boxes.maxima import Maxima  # they need numpy
+    from uaproof.search.formulas.boxes.maxima import ErrorMaximiser  # they need numpy
     from uaproof.search.matches.separable import Parts
 
     with suppress(GaveUp):
         parts = Parts(State().unfolded().normal(errors[0]), State.of([task.domain]))
-        values = Maxima(errors, task.domain, task.inputs, budget).highest()
+        values = ErrorMaximiser(errors, task.domain, task.inputs, budget).highest()
         if values is not None and (size := _size(errors, values)):
             low = min(next(_candidates(size, task.tolerance), (size,))[0], size)
             matches = is_true(num(parts.bound), "<=", task.tolerance)
@@ -197,7 +197,7 @@ def _reached(goal: Matches, low: fmpq, size: fmpq, values: Values, budget: Budge
     if low <= size:
         return confirm(reaches(goal, low), Sample(values), budget)
     wanted = reaches(goal, low)
-    if any(map(is_analytic, wanted.conditions)):
+    if any(map(has_analytic_call, wanted.conditions)):
         return None
     answer = decide(wanted, budget)
     return answer.proof if answer.truth else None
@@ -211,7 +211,7 @@ def _bounded(
     state = State.of(failure.conditions)
     folded = "net" in all_of(state.conditions()).ops
     state = state.unfolded() if folded else state
-    if not state.absurd and (boxes or any(map(is_analytic, state.conditions()))):
+    if not state.absurd and (boxes or any(map(has_analytic_call, state.conditions()))):
         found = subdivide(state, _MOST_BOXES, budget)  # one tree for both signs of the error
         if isinstance(found, Enclose):
             return Unfold(found) if folded else found

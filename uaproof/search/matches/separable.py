@@ -34,7 +34,7 @@ from uaproof.kernel.core.terms import (
 from uaproof.kernel.networks.probes import coefficient_rows
 from uaproof.numeric.floats import evaluate
 from uaproof.search.budget import Budget
-from uaproof.search.formulas.boxes.nesting import refuted
+from uaproof.search.formulas.boxes.nesting import nested_refutation
 from uaproof.search.plan import proof_of
 from uaproof.search.tools.elimination import solution
 from uaproof.search.tools.polynomials import zero_of
@@ -96,7 +96,7 @@ class Parts:
                     raise GaveUp("A part exceeds its bounds between the samples.")
                 proofs[statement] = found
             state = state.assume(substitute(surely(statement), {self.u.data: way}))
-        proof = refuted(state, budget, plain=True)
+        proof = nested_refutation(state, budget, plain=True)
         for way, statement in reversed(self.statements.items()):
             proof = Lemma(statement, proofs[statement], ({self.u.data: way},), proof)
         return proof

@@ -1,1 +1,1 @@
-"""Solvers and samplers, each set up once, and ignorant of goals."""
+"""What several methods share: solvers, samplers, roundings, and the parts of their answers."""

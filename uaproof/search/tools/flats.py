@@ -70,7 +70,7 @@ class Chart:
         return tuple(normal(substitute(t, values)) for t in everything)
 
 
-def charts(task: Task, budget: Budget) -> Iterator[Chart]:
+def flats(task: Task, budget: Budget) -> Iterator[Chart]:
     """The flat that holds the domain, and then a few smaller ones that hold parts of it."""
     from uaproof.search.matches.edges.approach import parts_of  # it uses us
 

@@ -13,7 +13,7 @@ from uaproof.search.plan import decide
 _MOST_POINTS = 16
 
 
-def solutions(domain: Term, inputs: tuple[str, ...], budget: Budget) -> list[Point] | None:
+def isolated_points(domain: Term, inputs: tuple[str, ...], budget: Budget) -> list[Point] | None:
     """All the points, in increasing order, if they are few and rational."""
     found: list[Point] = []
     while len(found) <= _MOST_POINTS:

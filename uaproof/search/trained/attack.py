@@ -28,7 +28,7 @@ _LARGE = 600
 _STARTS, _CLIMBERS, _STEPS, _MOST_DOUBLINGS = 64, 12, 8, 8
 """The first attack's random points, those of them that climb, and their steps; and how many
 later attacks double the points."""
-_LEADERS = 16
+_BEST_POINTS = 16
 _SAFE = 1e-5
 """A margin this large, beside the objectives' sizes, outlasts float32 in any order of summing."""
 
@@ -48,8 +48,8 @@ class Attack:
         self.members = self.circuit.members
         self.best = -np.inf
         self.trials, self.attacks = 0, 0
-        self.leaders = np.empty((0, len(self.domain.names)))
-        """The best point of each recent look."""
+        self.best_points = np.empty((0, len(self.domain.names)))
+        """The best point of each recent batch that was tried."""
 
     def _nearest_to_false(self) -> int:
         """If not every clause fits into the circuit's cases, this one must."""
@@ -59,16 +59,16 @@ class Attack:
         margins = circuit.margins(Evaluation(circuit, self._scattered(32)).objectives)
         return int(np.argmin([margin.max() for margin in margins]))
 
-    def first_look(self) -> Sample | None:
+    def first_attempt(self) -> Sample | None:
         """What is cheaper than a first bound."""
-        sample = self.look(self._scattered(self._affordable(_STARTS)))
+        sample = self.try_points(self._scattered(self._affordable(_STARTS)))
         return self.escalate() if self.is_large and not sample else sample
 
     def escalate(self) -> Sample | None:
         """Each attack has twice the starts of the last, and longer climbs, up to a limit."""
         effort = min(self.attacks, _MOST_DOUBLINGS)
         self.attacks += 1
-        starts = np.vstack([self.leaders, self._scattered(self._affordable(_STARTS << effort))])
+        starts = np.vstack([self.best_points, self._scattered(self._affordable(_STARTS << effort))])
         climbers = max(self._affordable(_CLIMBERS << effort), len(self.members))
         return self._ascend(starts, climbers, _STEPS + effort * _STEPS // 2)
 
@@ -87,11 +87,11 @@ class Attack:
         margins = self.circuit.margin(objectives)
         return np.where(np.isnan(margins), -np.inf, margins)
 
-    def look(self, points: Array) -> Sample | None:
+    def try_points(self, points: Array) -> Sample | None:
         """A solution at or near the best of these points of the domain, if that is one."""
         margins = self.margins(points)
         best, margin = points[margins.argmax()][None], float(margins.max())
-        self.leaders = np.vstack([best, self.leaders])[:_LEADERS]
+        self.best_points = np.vstack([best, self.best_points])[:_BEST_POINTS]
         self.best = max(self.best, margin)
         if margin < 0 or self.trials >= _MOST_TRIALS:
             return None
@@ -122,7 +122,7 @@ class Attack:
         cases = likeliest[places]
         chosen = np.argsort(-margins, axis=0)[ranks % len(starts), cases]
         strides = np.where(is_slow, _STRIDE / 10, _STRIDE)
-        return self.look(self._climbed(starts[chosen], cases, strides, steps, enough=0))
+        return self.try_points(self._climbed(starts[chosen], cases, strides, steps, enough=0))
 
     def _climbed(
         self, points: Array, cases: Indices, strides: Array, steps: int, enough: float

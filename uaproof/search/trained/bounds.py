@@ -25,11 +25,11 @@ _CELLS = 1500
 """With about this many cells, a sweep takes as long as loading numpy and bounding."""
 _SWEPT_INPUTS = 5
 """With more, a cell has too many corners for a sweep."""
-_MOST_DOUBTS = 200
+_MOST_UNDECIDED = 200
 """The cells that may neither be refuted nor give a solution, before a sweep is given up."""
 
 
-def attack(state: State, budget: Budget) -> Step | Sample | None:
+def for_many_relus(state: State, budget: Budget) -> Step | Sample | None:
     names, conditions = linear_part(state)
     if len(conditions) < len(state.conditions()):
         return None
@@ -40,7 +40,7 @@ def attack(state: State, budget: Budget) -> Step | Sample | None:
         return None
     cells = min(2**kinks, kinks ** len(names))
     if not state.unfolds and (nets or cells > _CELLS):
-        from uaproof.search.trained.turns import branch_and_bound
+        from uaproof.search.trained.portfolio import branch_and_bound
 
         with suppress(Rejected, GaveUp):
             return branch_and_bound(state, budget)
@@ -49,17 +49,17 @@ def attack(state: State, budget: Budget) -> Step | Sample | None:
 
 
 def _sweep(state: State, budget: Budget) -> Sweep | Sample | None:
-    names, wanted, doubts = linear_part(state)[0], all_of(state.conditions()), 0
+    names, wanted, undecided = linear_part(state)[0], all_of(state.conditions()), 0
     with suppress(Rejected):
         for cell, possible in swept(state):
             budget.tick()
             if possible:
                 if found := _point_of(cell, names, wanted):
                     return found
-                doubts += 1
-                if doubts > _MOST_DOUBTS:
+                undecided += 1
+                if undecided > _MOST_UNDECIDED:
                     break
-        return None if doubts else Sweep()
+        return None if undecided else Sweep()
     return None
 
 
@@ -84,7 +84,7 @@ def attempt(goal: Exists, budget: Budget) -> Answer | None:
         state = peeled(goal)
     except Rejected:
         return None
-    from uaproof.search.trained.turns import branch_and_bound
+    from uaproof.search.trained.portfolio import branch_and_bound
 
     found = Absurd() if state.absurd else branch_and_bound(state, budget, {m.graph for m in models})
     if isinstance(found, Step):

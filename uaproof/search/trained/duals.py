@@ -41,7 +41,7 @@ class Optimum(NamedTuple):
     """The best that was found on each branch."""
 
     bound: Singles
-    knobs: Singles
+    parameters: Singles
     """What is optimised: for a relu, its lower slope, or its multiplier once it is split."""
     multipliers: Singles
     tilts: Singles
@@ -124,13 +124,13 @@ class Relaxed:
         low, high = np.hstack([self.domain.low, low]), np.hstack([self.domain.high, high])
         return np.asarray(np.abs(matrix) @ np.maximum(-low, high)[0] + np.abs(constants[:, 0]))
 
-    def first_knobs(self, low: Array, high: Array) -> Singles:
-        """A lower slope of 1 for a relu that is mostly on, and 0 for every other knob."""
-        knobs = np.zeros(low.shape, np.float32)
+    def first_parameters(self, low: Array, high: Array) -> Singles:
+        """A lower slope of 1 for a relu that is mostly on, and 0 for every other parameter."""
+        parameters = np.zeros(low.shape, np.float32)
         for layer in self.layers:
             if layer.curve is RELU and layer.own.stop <= len(low):
-                knobs[layer.own] = (high > -low)[layer.own]
-        return knobs
+                parameters[layer.own] = (high > -low)[layer.own]
+        return parameters
 
     def farthest(self, slopes: Singles) -> Singles:
         if self.domain.ball:
@@ -154,9 +154,9 @@ class Descent:
         self.sides = (low >= 0).astype(np.float32) - (high <= 0)
         """For a relu that is split, 1 if it is on and -1 if it is off."""
         self.least, self.most = np.zeros_like(self.gap), 1 + (1 - self.free) * _HUGE
-        """The range of each knob."""
+        """The range of each parameter."""
         for layer in self.layers:
-            if layer.curve is not RELU:  # its knob is an offset to the tilt of the chord
+            if layer.curve is not RELU:  # its parameter is an offset to the tilt of the chord
                 own, f = layer.own, layer.curve.value
                 self.chord[own] = np.nan_to_num((f(high[own]) - f(low[own])) / (high - low)[own])
                 self.sides[own], self.free[own] = 1, 0
@@ -167,7 +167,7 @@ class Descent:
         self,
         rows: tuple[Singles, Singles],
         weights: Singles | None,
-        knobs: Singles,
+        parameters: Singles,
         steps: int,
         goal: Any,
     ) -> Optimum:
@@ -183,11 +183,11 @@ class Descent:
         mean_sums, mean_point = _Mean(), _Mean()
         for step in range(steps):
             gains = matrix.T.copy() if is_plain else matrix.T @ weights
-            backward = self._backward(gains, knobs)
+            backward = self._backward(gains, parameters)
             point = self.relaxed.farthest(gains[:inputs])
             bound = backward.bound + _dots(gains[:inputs], point)
             bound += constants[:, 0] if is_plain else constants[:, 0] @ weights
-            best = _better(best, [bound, knobs, weights, backward.tilts, gains[inputs:]])
+            best = _better(best, [bound, parameters, weights, backward.tilts, gains[inputs:]])
             sums, values = self._forward(point, backward)
             mean_sums.add(sums)
             mean_point.add(point)
@@ -198,15 +198,16 @@ class Descent:
             for own, peak in backward.peaks:
                 sums[own] -= peak
             gradient = sums * (np.minimum(gains[inputs:], 0) * self.free + self.sides)
-            knobs = np.minimum(np.maximum(knobs - adam.step(gradient), self.least), self.most)
+            moved = parameters - adam.step(gradient)
+            parameters = np.minimum(np.maximum(moved, self.least), self.most)
             if has_choice:
                 weights = _shifted(weights, matrix @ values + constants, _DECAY**step)
         return Optimum._make([*best, mean_sums.value, mean_point.value])
 
-    def _backward(self, gains: Singles, knobs: Singles) -> _Pass:
+    def _backward(self, gains: Singles, parameters: Singles) -> _Pass:
         """It adds to the gains what each layer passes back."""
-        slopes, tilts = self.fixed + self.free * knobs, self.sides * knobs
-        lifts, bound = np.empty_like(knobs), np.zeros(knobs.shape[1], np.float32)
+        slopes, tilts = self.fixed + self.free * parameters, self.sides * parameters
+        lifts, bound = np.empty_like(parameters), np.zeros(parameters.shape[1], np.float32)
         peaks = []
         for layer in reversed(self.layers):
             own, end = layer.own, self.inputs + layer.own.start

@@ -15,7 +15,7 @@ from uaproof.kernel.networks.bounds.slopes import Gap, gaps
 from uaproof.kernel.networks.bounds.trees import batch_size
 from uaproof.kernel.networks.rules.bounds import Lipschitz
 from uaproof.search.budget import Sample
-from uaproof.search.trained.halving import Batch, Tree
+from uaproof.search.trained.branching import Batch, Tree
 from uaproof.search.trained.steepest import SteepestSearch
 from uaproof.tactics.reals.absurd import Absurd
 
@@ -56,7 +56,7 @@ class GradientSearch:
         """A bound on the slope in the gap at hand, if its limit is one on slopes."""
         if not self.current or not self.current.gap.order or self.current.gap.is_strict:
             return np.inf
-        return self.current.tree.doubt
+        return self.current.tree.bound
 
     def advance(self) -> Step | Sample | None:
         if self.test >= len(gaps(self.state)) or len(self.steps) > self.most_steps:
@@ -86,7 +86,7 @@ class GradientSearch:
         batch = tree.pop()
         entries = len(batch) * circuit.starts[-1] * len(gap.rows)
         self.work += 150 * len(circuit.blocks) + entries / (4 if self.by_units else 2)
-        batch, doubts = current.left_open(batch)
+        batch, slacks = current.left_open(batch)
         if len(batch):
             is_finest = batch.depth.max() > _FINEST * batch.low.shape[1]
             is_due = is_finest or tree.turn % _CENTRE_TURNS == 1
@@ -94,7 +94,7 @@ class GradientSearch:
                 return sample
             if is_finest or not gap.boxes.is_bounded:
                 raise GaveUp("The bound on the gradient stays too large.")
-            tree.halve(batch, current.choices(batch, doubts))
+            tree.halve(batch, current.choices(batch, slacks))
         if tree.stack:
             return None
         return _Proof(tuple(cut for _, cut in tree.in_order()), tuple(current.units.tolist()))
@@ -107,7 +107,7 @@ class GradientSearch:
         needed, _ = gap.needs(gap.pair.on_boxes(centres, centres))
         if gap.is_met(needed).all():
             return None
-        if gap.order and (sample := self.steepest.look(gap, centres)):
+        if gap.order and (sample := self.steepest.try_points(gap, centres)):
             return sample
         raise GaveUp("The gradient is too large somewhere.")
 
@@ -134,24 +134,24 @@ class _GapTree:
         """The branches that bounds do not close, and how much each bending unit leaves open."""
         needed, by_block = self.gap.needs(self.parts(batch.low, batch.high))
         starts = self.gap.pair.circuit.starts
-        doubts = np.zeros((len(needed), starts[-1]))
-        for number, doubt in by_block.items():
-            doubts[:, starts[number] : starts[number + 1]] = doubt
+        slacks = np.zeros((len(needed), starts[-1]))
+        for number, slack in by_block.items():
+            slacks[:, starts[number] : starts[number + 1]] = slack
         is_open = ~self.gap.is_met(needed)
-        batch = replace(batch, doubt=np.where(np.isnan(needed), np.inf, needed))
-        return batch.take(is_open), np.nan_to_num(doubts[is_open][:, self.bending])
+        batch = replace(batch, bound=np.where(np.isnan(needed), np.inf, needed))
+        return batch.take(is_open), np.nan_to_num(slacks[is_open][:, self.bending])
 
-    def choices(self, batch: Batch, doubts: Array) -> Indices:
+    def choices(self, batch: Batch, slacks: Array) -> Indices:
         """The unit whose slope leaves most open, or the input that moves such units most."""
         is_moved = self.gap.signs.any(axis=0) if self.gap.order else True
-        doubts = doubts * np.linalg.norm(self.pulls * is_moved, axis=1)
+        slacks = slacks * np.linalg.norm(self.pulls * is_moved, axis=1)
         if self.by_units:
-            if not doubts.any(axis=1).all():
+            if not slacks.any(axis=1).all():
                 raise GaveUp("The gradient is too large for some pattern of units.")
-            return np.asarray(doubts.argmax(axis=1))
+            return np.asarray(slacks.argmax(axis=1))
         sides = batch.high - batch.low
         unit_ranges = sides @ self.pulls.T + TINY
-        scores = (doubts / unit_ranges) @ self.pulls * sides
+        scores = (slacks / unit_ranges) @ self.pulls * sides
         widths = sides * (self.pulls.sum(axis=0) + TINY)
         return np.asarray((_relative(scores) + _OWN_WIDTH * _relative(widths)).argmax(axis=1))
 

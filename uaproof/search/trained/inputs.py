@@ -15,7 +15,7 @@ from uaproof.kernel.networks.rules.bounds import Bound
 from uaproof.search.budget import Budget, Sample
 from uaproof.search.formulas.cases import unfolding
 from uaproof.search.trained.attack import Attack
-from uaproof.search.trained.halving import Batch, Tree
+from uaproof.search.trained.branching import Batch, Tree
 from uaproof.search.trained.points import case_margins, projected
 from uaproof.search.trained.protocol import packed
 
@@ -30,10 +30,10 @@ _OWN_RANGE = 0.1
 _TIE_BREAK = 0.01
 """How much a side's share of its first length counts, so that none stays long for ever."""
 _STALLED = 0.01
-"""If a halving changed the doubt by a smaller share, the scores misled, and the longest side is
+"""If a halving changed the bound by a smaller share, the scores misled, and the longest side is
 next. An input may matter through the gaps of earlier units alone, which the scores miss."""
-_LOOK_TURNS = 3
-"""Once in so many turns, the most doubtful corner of each open box is tried as a solution."""
+_TRIAL_TURNS = 3
+"""Once in so many turns, the highest corner of each open box is tried as a solution."""
 _RATES = 4 * 0.8 ** np.arange(10)
 """The steps of the descent on multipliers."""
 
@@ -55,7 +55,7 @@ class InputSearch:
 
     @property
     def bound(self) -> float:
-        return self.tree.doubt
+        return self.tree.bound
 
     def advance(self) -> Step | Sample | None:
         batch = self.tree.pop()
@@ -77,23 +77,23 @@ class InputSearch:
         if not upper.size:
             raise GaveUp("No comparison has a side that linear bounds could rule out.")
         slopes = slopes.reshape(*upper.shape, -1)
-        doubt, rows = self._weigh(bounds, batch, boxes, upper[boxes], slopes[boxes])
-        is_open = doubt >= 0
+        bound, rows = self._weigh(bounds, batch, boxes, upper[boxes], slopes[boxes])
+        is_open = bound >= 0
         if not is_open.any():
             return None
         boxes, rows = boxes[is_open], rows[is_open]
-        parent_doubt = batch.doubt[boxes]
-        batch = replace(batch.take(boxes), doubt=doubt[is_open])
+        parent_bound = batch.bound[boxes]
+        batch = replace(batch.take(boxes), bound=bound[is_open])
         pulls = _weighted(rows, slopes[boxes])
         corners = projected(self.domain, np.where(pulls > 0, batch.high, batch.low))
-        is_stuck = self._is_stuck(bounds, batch, boxes, parent_doubt, corners)
-        looks = self.turn % _LOOK_TURNS == 1 or is_stuck.any()
-        if looks and (sample := self.attack.look(corners)):
+        is_stuck = self._is_stuck(bounds, batch, boxes, parent_bound, corners)
+        is_due = self.turn % _TRIAL_TURNS == 1 or is_stuck.any()
+        if is_due and (sample := self.attack.try_points(corners)):
             return sample
         self._leave(batch.take(is_stuck))
         lengths = self._lengths(batch.low, batch.high)
         scores = self._scores(bounds, boxes, rows, gains, pulls) + _TIE_BREAK * lengths
-        has_stalled = np.abs(batch.doubt / parent_doubt - 1) < _STALLED
+        has_stalled = np.abs(batch.bound / parent_bound - 1) < _STALLED
         scores[has_stalled] = lengths[has_stalled]
         axes = np.where(lengths > 0, scores, 0).argmax(axis=1)
         self.tree.halve(batch.take(~is_stuck), axes[~is_stuck])
@@ -102,46 +102,46 @@ class InputSearch:
     def _weigh(
         self, bounds: Bounds, batch: Batch, boxes: Indices, upper: Array, slopes: Array
     ) -> tuple[Array, Array]:
-        """For each box, the bound on its most doubtful case, and the multipliers that gave it.
+        """For each box, the highest bound among its cases, and the multipliers that gave it.
 
         A box whose bound is negative becomes a WEIGHED leaf.
         """
         members = self.members
-        doubts = case_margins(upper, members)
+        by_case = case_margins(upper, members)
         least = np.where(members, upper[:, None], np.inf).argmin(axis=2)
         rows = np.eye(members.shape[1])[least] * members
-        box, case = np.nonzero((doubts >= 0) & (doubts < np.inf) & (members.sum(axis=1) > 1))
+        box, case = np.nonzero((by_case >= 0) & (by_case < np.inf) & (members.sum(axis=1) > 1))
         if len(box):
             pulls = slopes[box] * ((batch.high - batch.low) / 2)[boxes[box], None]
             weights = _multipliers(upper[box], pulls, members[case]).astype(np.float32)
             sums = bounds.backward(weights.astype(np.float64), boxes[box]).upper
-            better = sums < doubts[box, case]
-            doubts[box[better], case[better]] = sums[better]
+            better = sums < by_case[box, case]
+            by_case[box[better], case[better]] = sums[better]
             rows[box[better], case[better]] = weights[better]
-            for k in np.flatnonzero(doubts.max(axis=1) < 0).tolist():
+            for k in np.flatnonzero(by_case.max(axis=1) < 0).tolist():
                 number = int(batch.numbers[boxes[k]])
                 self.tree.close(number, WEIGHED)
                 self.multipliers[number] = rows[k][members]
-        worst = np.arange(len(boxes)), doubts.argmax(axis=1)
-        return doubts[worst], rows[worst]
+        worst = np.arange(len(boxes)), by_case.argmax(axis=1)
+        return by_case[worst], rows[worst]
 
     def _is_stuck(
-        self, bounds: Bounds, batch: Batch, boxes: Indices, parent_doubt: Array, corners: Array
+        self, bounds: Bounds, batch: Batch, boxes: Indices, parent_bound: Array, corners: Array
     ) -> Flags:
-        """Halving cannot remove a doubt that is no larger than the allowance for rounding, unless
+        """Halving cannot remove a bound that is no larger than the allowance for rounding, unless
         it is that small by chance: then no corner comes near it, and the parent's was larger."""
         last_allowances = list(bounds.allowances.values())[-2:]
         noise = 4 * sum(allowance[boxes].max(axis=1) for allowance in last_allowances)
-        is_stuck = (batch.doubt <= noise) & bounds.sound[boxes]
+        is_stuck = (batch.bound <= noise) & bounds.sound[boxes]
         if is_stuck.any():
-            is_stuck &= (parent_doubt <= noise) | (self.attack.margins(corners) >= -noise)
+            is_stuck &= (parent_bound <= noise) | (self.attack.margins(corners) >= -noise)
         is_stuck |= ~_can_halve(batch.low, batch.high).any(axis=1)
         return np.asarray(is_stuck | (batch.depth > _FINEST * len(self.domain.names)))
 
     def _scores(
         self, bounds: Bounds, boxes: Indices, rows: Array, gains: dict[int, Array], pulls: Array
     ) -> Array:
-        """How much of each box's doubt each input accounts for: through the gaps of the units that
+        """How much of each box's bound each input accounts for: through the gaps of the units that
         it moves, and through its own range."""
         low, high = bounds.low[boxes], bounds.high[boxes]
         scores = _OWN_RANGE * np.abs(pulls) * (high - low)

@@ -54,9 +54,9 @@ class SteepestSearch:
             raise GaveUp("The gradient has no bounds.") from error
         points = self._next_points(gap, batch_size(circuit))
         self.work += 50 * len(circuit.blocks) + len(points) * circuit.starts[-1] / 10
-        return self.look(gap, points)
+        return self.try_points(gap, points)
 
-    def look(self, gap: Gap, points: Array) -> Sample | None:
+    def try_points(self, gap: Gap, points: Array) -> Sample | None:
         """A solution next to the steepest of these points, if that is too steep."""
         slopes = self._gradients(gap, points)
         may_rise, may_fall = gap.signs

@@ -28,8 +28,8 @@ def tighten(relaxed: Relaxed, layer: Layer) -> Tightening:
     low, high = (end.T.repeat(2 * count, axis=1) for end in bounds.ranges(earlier))
     ways = np.tile(np.array([1, -1], np.float32), count)[:, None]
     rows = layer.weights.repeat(2, axis=0) * ways, layer.bias.repeat(2, axis=0) * ways
-    knobs = relaxed.first_knobs(low, high)
-    duals = Descent(relaxed, low, high).run(rows, None, knobs, STEPS, -np.inf)
+    parameters = relaxed.first_parameters(low, high)
+    duals = Descent(relaxed, low, high).run(rows, None, parameters, STEPS, -np.inf)
     tilts = np.nan_to_num(duals.tilts.T).astype(np.float64)
     units = relaxed.units[layer.own] - bounds.circuit.starts[layer.block]
     bounds.tighten(layer.block, np.zeros_like(units), units, (earlier, tilts))

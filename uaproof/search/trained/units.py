@@ -15,8 +15,8 @@ from uaproof.kernel.networks.rules.bounds import Branch
 from uaproof.search.budget import Budget, Sample
 from uaproof.search.trained import tightening
 from uaproof.search.trained.attack import Attack
+from uaproof.search.trained.branching import Batch, Frontier
 from uaproof.search.trained.duals import Descent, Optimum, Relaxed, Singles
-from uaproof.search.trained.halving import Batch, Frontier
 from uaproof.search.trained.points import case_margins, projected
 from uaproof.search.trained.protocol import packed
 
@@ -38,7 +38,7 @@ _FALLING_SHARE = 1e-3
 """The same for the gap of a relu whose gain is negative, which only breaks ties."""
 _NARROWEST = 1e-4
 """The share of its first range below which a smooth unit is not split."""
-_LOOKS = 32
+_TRIED_POINTS = 32
 """The branches of a batch whose best points are tried as solutions."""
 
 
@@ -46,7 +46,7 @@ _LOOKS = 32
 class _Branches(Batch):
     """Their ends are those of the units, and each has the duals to start from."""
 
-    knobs: Singles
+    parameters: Singles
     multipliers: Singles
 
 
@@ -58,15 +58,15 @@ class UnitSearch:
         self.bounds = Bounds(attack.circuit, domain.low, domain.high, Effort.BACKWARD, domain.ball)
         self.tightenings: list[Tightening] = []
         self.work, self.turn = 0.0, 0
-        self.forest = self._planted()
+        self.forest = self._new_forest()
 
-    def _planted(self) -> "_Forest | None":
+    def _new_forest(self) -> "_Forest | None":
         """None if the bounds on the whole box refute each case."""
         upper = self.bounds.objectives().upper
-        doubts = case_margins(upper, self.attack.members)[0]
-        if doubts.max() == np.inf:
+        by_case = case_margins(upper, self.attack.members)[0]
+        if by_case.max() == np.inf:
             raise GaveUp("The bounds on the whole box are not finite.")
-        return _Forest(self.attack, self.bounds, upper, doubts) if doubts.max() >= 0 else None
+        return _Forest(self.attack, self.bounds, upper, by_case) if by_case.max() >= 0 else None
 
     @property
     def done(self) -> float:
@@ -74,7 +74,7 @@ class UnitSearch:
 
     @property
     def bound(self) -> float:
-        return self.forest.frontier.doubt if self.forest else -np.inf
+        return self.forest.frontier.bound if self.forest else -np.inf
 
     def advance(self) -> Step | Sample | None:
         self.turn += 1
@@ -97,13 +97,13 @@ class UnitSearch:
             self.tightenings.append(tightening.tighten(relaxed, layer))
             self.work += relaxed.work(2 * len(layer.bias), tightening.STEPS)
         if self.tightenings:
-            self.forest = self._planted()
+            self.forest = self._new_forest()
 
 
 class _Forest:
     """A tree for each case that the bounds on the whole box leave open."""
 
-    def __init__(self, attack: Attack, bounds: Bounds, upper: Array, doubts: Array) -> None:
+    def __init__(self, attack: Attack, bounds: Bounds, upper: Array, by_case: Array) -> None:
         self.attack, self.bounds, self.work = attack, bounds, 0.0
         self.relaxed = Relaxed(bounds, attack.domain)
         self.units = self.relaxed.units
@@ -114,24 +114,26 @@ class _Forest:
         low, high = bounds.ranges(self.units)
         self.widths = (high - low).T
         self.sizes = self.relaxed.sizes(low, high)
-        cases = np.flatnonzero(doubts >= 0)
+        cases = np.flatnonzero(by_case >= 0)
         weights = attack.members[cases] / np.maximum(np.abs(upper), 1e-4 * self.sizes.max())
         weights = (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
-        knobs = self.relaxed.first_knobs(low.T, high.T).T
-        low, high, knobs = (row.repeat(len(cases), axis=0) for row in (low, high, knobs))
-        roots = _Branches(cases, np.zeros_like(cases), doubts[cases], low, high, knobs, weights)
+        parameters = self.relaxed.first_parameters(low.T, high.T).T
+        low, high, parameters = (row.repeat(len(cases), axis=0) for row in (low, high, parameters))
+        roots = _Branches(
+            cases, np.zeros_like(cases), by_case[cases], low, high, parameters, weights
+        )
         size = min(max(_BATCH_UNITS // (len(self.units) + 1), 16), 512)
-        self.frontier = Frontier(roots, trees=len(doubts), size=size, window=size)
+        self.frontier = Frontier(roots, trees=len(by_case), size=size, window=size)
 
     def grow(self) -> Sample | None:
         """Close each branch of a batch, or split it."""
         batch = self.frontier.pop()
-        parts: list[Singles] = [batch.low, batch.high, batch.knobs, batch.multipliers]
-        low, high, knobs, weights = (np.ascontiguousarray(part.T) for part in parts)
+        parts: list[Singles] = [batch.low, batch.high, batch.parameters, batch.multipliers]
+        low, high, parameters, weights = (np.ascontiguousarray(part.T) for part in parts)
         descent = Descent(self.relaxed, low, high)
         steps = _STEPS if batch.depth.any() else _ROOT_STEPS
         goal = -_SINGLE * self.sizes[weights.any(axis=1)].max()
-        best = descent.run(self.relaxed.objectives, weights, knobs, steps, goal)
+        best = descent.run(self.relaxed.objectives, weights, parameters, steps, goal)
         self.work += self.relaxed.work(len(batch), steps)
         is_closed = best.bound < goal
         rows = np.vstack([best.multipliers[:, is_closed], best.tilts[:, is_closed]]).T
@@ -139,11 +141,13 @@ class _Forest:
             self._close(number, row)
         if is_closed.all():
             return None
-        points = np.nan_to_num(best.points.T[~is_closed][:_LOOKS].astype(np.float64))
-        if sample := self.attack.look(projected(self.attack.domain, points)):
+        points = np.nan_to_num(best.points.T[~is_closed][:_TRIED_POINTS].astype(np.float64))
+        if sample := self.attack.try_points(projected(self.attack.domain, points)):
             return sample
-        doubt = np.fmin(batch.doubt, best.bound)
-        batch = replace(batch, doubt=doubt, knobs=best.knobs.T, multipliers=best.multipliers.T)
+        bound = np.fmin(batch.bound, best.bound)
+        batch = replace(
+            batch, bound=bound, parameters=best.parameters.T, multipliers=best.multipliers.T
+        )
         scores = self._scores(descent, best)
         can_split = scores.max(axis=0, initial=0) > 0
         for k in np.flatnonzero(~is_closed & ~can_split):
@@ -184,7 +188,7 @@ class _Forest:
         halves = self.frontier.split(batch, units, low, high)
         could_bend = ((batch.low < 0) & (batch.high > 0)).repeat(2, axis=0)
         is_settled = could_bend & ((low >= 0) | (high <= 0))
-        halves.knobs[is_settled & self.splitter.is_relu] = 0  # a slope becomes a multiplier
+        halves.parameters[is_settled & self.splitter.is_relu] = 0  # a slope becomes a multiplier
 
     def _solve(self, branch: _Branches) -> Sample | None:
         """Close a branch on which every unit is linear, or solve it, by a linear program."""
@@ -199,7 +203,7 @@ class _Forest:
         if self.bounds.backward(weights, np.zeros(1, np.int64), duals).upper[0] < 0:
             self._close(int(branch.numbers[0]), row)
             return None
-        if sample := self.attack.look(projected(self.attack.domain, point[None])):
+        if sample := self.attack.try_points(projected(self.attack.domain, point[None])):
             return sample
         raise GaveUp("The margin is too thin for floating point.")
 

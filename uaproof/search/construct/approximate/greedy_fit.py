@@ -12,7 +12,11 @@ from uaproof.kernel.claims.networks import Net
 from uaproof.numeric.floats import Floats, forward
 from uaproof.search.budget import Budget
 from uaproof.search.construct.approximate.problem import Problem
-from uaproof.search.construct.approximate.variable_projection import Descent, Model, Weights
+from uaproof.search.construct.approximate.variable_projection import (
+    HiddenWeights,
+    Model,
+    VariableProjection,
+)
 from uaproof.search.tools.layers import layer
 from uaproof.search.tools.rounding import dyadic, simplest
 from uaproof.search.tools.splines import knots, spline
@@ -68,7 +72,7 @@ class _GreedyFit:
         self.scale[self.scale == 0] = 1
         # Large output weights cost accuracy in float32, unless the target needs them.
         ridge = min(3e-7, problem.tolerance * 1e-3 / (1 + np.ptp(targets)))
-        self.descent = Descent(self.family, self._scaled(points), targets, ridge, budget)
+        self.descent = VariableProjection(self.family, self._scaled(points), targets, ridge, budget)
         marks = [float(k) for k in knots(self.family.activation)] or [0.0]
         self.middle = marks[len(marks) // 2] * self.family.bias
         """Where the activation bends."""
@@ -119,16 +123,16 @@ class _GreedyFit:
         bias = self.middle - sums[(places * len(sums)).astype(int), np.arange(count)]
         return np.column_stack([ways, bias * self.family.bias])
 
-    def _fresh(self, widths: list[int], turn: int) -> Weights:
+    def _fresh(self, widths: list[int], turn: int) -> HiddenWeights:
         steep = max(widths[0] ** (1 / len(self.scale)) / len(widths) ** 2, 1)
         steepness = (steep, 1, 0.25, 2 * steep, 0.5, 0.06)[turn % 6]
-        hidden: Weights = []
+        hidden: HiddenWeights = []
         for width in widths:
             below = np.nan_to_num(self.descent.layers(hidden, self.descent.points)[1][-1])
             hidden.append(self._units(below, width, 1 if hidden else steepness))
         return hidden
 
-    def _grown(self, model: Model, widths: list[int]) -> Weights:
+    def _grown(self, model: Model, widths: list[int]) -> HiddenWeights:
         """The model with more units; or, at the same widths, with one of them drawn afresh."""
         descent, hidden = self.descent, list(model.hidden)
         if [len(rows) for rows in hidden] == widths:
@@ -179,12 +183,12 @@ class _GreedyFit:
                 break
         return None
 
-    def _original(self, hidden: Weights) -> Weights:
+    def _original(self, hidden: HiddenWeights) -> HiddenWeights:
         """The weights for inputs that are not scaled."""
         weights = hidden[0][:, :-1] / self.scale
         return [np.column_stack([weights, hidden[0][:, -1] - weights @ self.centre]), *hidden[1:]]
 
-    def network(self, hidden: Weights, output: Floats, exact: Callable[[float], fmpq]) -> Net:
+    def network(self, hidden: HiddenWeights, output: Floats, exact: Callable[[float], fmpq]) -> Net:
         family, width = self.family, len(hidden[-1])
         layers = [
             layer([[exact(v) for v in row] for row in rows], family.activation)

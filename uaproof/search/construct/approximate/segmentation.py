@@ -9,7 +9,7 @@ from uaproof.numeric.floats import Floats
 MOST_PIECES = 600
 Path = list[tuple[int, float]]
 """The index at which each piece starts, and there its height above the values, in tolerances."""
-Method = Callable[[Floats, Floats, float], Path | None]
+Segmenter = Callable[[Floats, Floats, float], Path | None]
 
 _HEIGHTS = np.array([-1, -0.5, 0, 0.5, 1])
 
@@ -70,7 +70,9 @@ def _ends(
     return [(start + int(i), h) for i, h, row in zip(last, _HEIGHTS, fits, strict=True) if row[i]]
 
 
-def tightest(method: Method, x: Floats, y: Floats, tolerance: float) -> tuple[Path, float] | None:
+def tightest(
+    method: Segmenter, x: Floats, y: Floats, tolerance: float
+) -> tuple[Path, float] | None:
     """A path, at about the least tolerance that needs no more pieces than this one."""
     if (path := method(x, y, tolerance)) is None:
         return None

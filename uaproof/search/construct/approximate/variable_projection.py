@@ -12,7 +12,7 @@ from uaproof.kernel.claims.tasks import Family
 from uaproof.numeric.floats import Floats, evaluate
 from uaproof.search.budget import Budget
 
-Weights = list[Floats]
+HiddenWeights = list[Floats]
 """For each hidden layer, a row for each unit: its weights, then its bias."""
 
 
@@ -20,7 +20,7 @@ Weights = list[Floats]
 class Model:
     """Hidden weights, with the best output weights for them at some points."""
 
-    hidden: Weights
+    hidden: HiddenWeights
     sums: list[Floats]
     values: list[Floats]
     """The inputs, then each hidden layer's values."""
@@ -32,7 +32,7 @@ class Model:
 
 
 @dataclass
-class Descent:
+class VariableProjection:
     """`shares` weigh the points. `ridge` is the error that an output weight of 1 is worth."""
 
     family: Family
@@ -62,7 +62,7 @@ class Descent:
         )
         return evaluate(self.family.activation, {"x": sums})
 
-    def layers(self, hidden: Weights, points: Floats) -> tuple[list[Floats], list[Floats]]:
+    def layers(self, hidden: HiddenWeights, points: Floats) -> tuple[list[Floats], list[Floats]]:
         sums, values = [], [points]
         for rows in hidden:
             sums.append(values[-1] @ rows[:, :-1].T + rows[:, -1])
@@ -74,7 +74,7 @@ class Descent:
         ones = np.ones((len(values[0]), int(self.family.has_output_bias)))
         return np.hstack([values[-1], *values[: self.family.skip], ones])
 
-    def model(self, hidden: Weights) -> Model | None:
+    def model(self, hidden: HiddenWeights) -> Model | None:
         """None if the weights overflow."""
         self.budget.tick()
         sums, values = self.layers(hidden, self.points)
@@ -118,7 +118,7 @@ class Descent:
             blocks.append(block - model.basis @ (model.basis.T @ block))
         return np.vstack(blocks)
 
-    def _moved(self, hidden: Weights, step: Floats) -> Weights:
+    def _moved(self, hidden: HiddenWeights, step: Floats) -> HiddenWeights:
         parts = np.split(step, np.cumsum([rows.size for rows in hidden])[:-1])
         moved = [rows + part.reshape(rows.shape) for rows, part in zip(hidden, parts, strict=True)]
         for rows in moved if self.family.nonnegative else ():

@@ -19,7 +19,7 @@ from uaproof.search.construct.exact import deep, maxima, obstacles, shallow
 from uaproof.search.construct.exact.graphs import Graph
 from uaproof.search.construct.exact.narrowing import narrowed
 from uaproof.search.construct.witnesses import try_network
-from uaproof.search.tools.flats import Chart, charts
+from uaproof.search.tools.flats import Chart, flats
 from uaproof.search.tools.planes import enclosing
 from uaproof.search.tools.stencils import Stencil, first_step
 from uaproof.tactics.claims.witness import Network
@@ -114,7 +114,7 @@ def obstruction(goal: Possible, budget: Budget) -> Annihilate | None:
     with suppress(GaveUp):
         stencils = (
             Stencil(chart, output, parts)
-            for chart in chain(_slices(goal.task), charts(goal.task, budget))
+            for chart in chain(_slices(goal.task), flats(goal.task, budget))
             for output in range(goal.task.outputs)
             for parts in obstacles.find(goal.family, chart, output, budget)
         )

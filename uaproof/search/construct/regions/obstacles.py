@@ -34,7 +34,7 @@ from uaproof.search.budget import Answer, Budget
 from uaproof.search.construct.exact.obstacles import across
 from uaproof.search.construct.regions import flags
 from uaproof.search.construct.regions.partitions import Partition
-from uaproof.search.tools.flats import Chart, charts
+from uaproof.search.tools.flats import Chart, flats
 from uaproof.search.tools.planes import axes, centre_of, face
 from uaproof.search.tools.rounding import dyadic, whole
 from uaproof.search.tools.samples import cell_points, grid_points
@@ -50,7 +50,7 @@ def attempt(goal: Possible, budget: Budget) -> Answer | None:
 
 def _stencils(goal: Possible, budget: Budget) -> Iterator[Stencil]:
     family = goal.family
-    for chart in charts(goal.task, budget):
+    for chart in flats(goal.task, budget):
         for output in range(goal.task.outputs):
             found: list[Iterator[Weighted]] = []
             partition = Partition.of(chart, output)

@@ -27,7 +27,7 @@ _EFFORT, _SECONDS = 20_000_000, 20
 """For the search for probes, which must end well within a claim's default time."""
 
 
-def telling_points(goal: Possible, is_impossible: bool) -> tuple[Sequence[Probe], str]:
+def solver_probes(goal: Possible, is_impossible: bool) -> tuple[Sequence[Probe], str]:
     """The points, and where they are in words."""
     if is_impossible and (probes := _refuting(goal)):
         return probes, "at the probes of a proof"

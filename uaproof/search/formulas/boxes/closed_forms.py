@@ -9,7 +9,7 @@ from uaproof.kernel.core.terms import PI, TRUE, Term, call, num, subterms
 from uaproof.search.tools.rounding import simple_ratio
 
 
-def is_analytic(t: Term) -> bool:
+def has_analytic_call(t: Term) -> bool:
     """Whether an analytic function in it varies."""
     return any(s.op in ANALYTIC and s.free for s in subterms(t))
 

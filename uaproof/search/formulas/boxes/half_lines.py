@@ -40,7 +40,7 @@ from uaproof.kernel.core.terms import (
 )
 from uaproof.search.budget import Budget
 from uaproof.search.formulas.boxes.mean_value import Inequality, mean_value
-from uaproof.search.formulas.boxes.nesting import Chain, refuted
+from uaproof.search.formulas.boxes.nesting import Chain, nested_refutation
 from uaproof.search.formulas.boxes.subdivision import subdivide
 
 _STARTS = (1, 2, 4, 16, 64, 1024)
@@ -64,7 +64,7 @@ def by_tail(problem: Inequality, budget: Budget) -> Step:
                 if proof := method(tail):
                     if state.normal(tail.bound) is TRUE:
                         return proof
-                    rest = refuted(state.assume(negation(tail.bound)), budget)
+                    rest = nested_refutation(state.assume(negation(tail.bound)), budget)
                     return Split(tail.bound, proof, rest)
     raise GaveUp("No half-line is in the way.")
 

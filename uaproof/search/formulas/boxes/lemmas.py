@@ -36,10 +36,10 @@ from uaproof.kernel.core.terms import (
 from uaproof.numeric.floats import evaluate
 from uaproof.search.budget import Budget
 from uaproof.search.formulas.abstraction import replaced, within
-from uaproof.search.formulas.boxes.closed_forms import arguments, is_analytic
+from uaproof.search.formulas.boxes.closed_forms import arguments, has_analytic_call
 from uaproof.search.formulas.boxes.hill_climbing import Space
 from uaproof.search.formulas.boxes.mean_value import Inequality, increase, seen
-from uaproof.search.formulas.boxes.nesting import Chain, entering, split
+from uaproof.search.formulas.boxes.nesting import Chain, entering, nested_split
 from uaproof.search.formulas.boxes.subdivision import Stuck
 from uaproof.search.formulas.powers import in_powers
 from uaproof.search.methods import first_answer
@@ -52,7 +52,7 @@ _LARGEST = 150
 def refute(state: State, stuck: Stuck, budget: Budget) -> Step | None:
     with entering(state) as allowed:
         literals = state.literals()
-        sizes = {c: len(list(subterms(c))) for c in literals if is_analytic(c)}
+        sizes = {c: len(list(subterms(c))) for c in literals if has_analytic_call(c)}
         targets = sorted((c for c in sizes if sizes[c] <= _LARGEST), key=sizes.__getitem__)
         if not allowed or not targets or "smooth" in all_of(literals).ops:
             return None
@@ -76,7 +76,7 @@ def refute(state: State, stuck: Stuck, budget: Budget) -> Step | None:
             cases = ([*algebraic, case] for case in (test, negation(test)))
             if all(any(posed(c, given) for c in targets) for given in cases):
                 with suppress(GaveUp):
-                    return split(state, test, budget)
+                    return nested_split(state, test, budget)
                 return None
         others = (posed(c, given) for c in targets for given in _rest(literals, c))
         problems = (problems or [found for found in others if found])[:2]
@@ -100,7 +100,7 @@ def _rest(literals: list[Term], literal: Term) -> list[list[Term]]:
 
 def _orderings(state: State, literals: list[Term]) -> list[Term]:
     """Open comparisons of the first few arguments, with each other and with 0."""
-    inner = [a for a in arguments([c.args[0] for c in literals])[:4] if not is_analytic(a)]
+    inner = [a for a in arguments([c.args[0] for c in literals])[:4] if not has_analytic_call(a)]
     tests = [compare(a, ">", b) for a, b in combinations([*inner, ZERO], 2)]
     return [test for test in tests if state.defines(test) and state.normal(test).args]
 
@@ -144,7 +144,9 @@ def by_laws(problem: Inequality, budget: Budget, *, plain: bool = False) -> Step
     p, signs = problem.literal.args[0], problem.literal.data
     q = laws.simplified(p, state)
     logs = [abs(c) for m, c in summands(q) if m.op == "log" and m.free]
-    weighted = any(m.op == "mul" and "log" in m.ops and is_analytic(m) for m, _ in summands(q))
+    weighted = any(
+        m.op == "mul" and "log" in m.ops and has_analytic_call(m) for m, _ in summands(q)
+    )
     if logs and signs != NEG | POS and not weighted:
         p = linear([(p, 1 / reduce(fmpq.gcd, logs))])
         for ends, side in (((ZERO, p), NEG), ((p, ZERO), POS)):
@@ -170,7 +172,7 @@ def _is_algebra(q: Term) -> bool:
     calls = [t for t in subterms(q) if t.op in ANALYTIC]
     if len(q.free) == 1 and sum(t.op != "sqrt" for t in calls if t.free) > 1:
         return False
-    nested = any(map(is_analytic, arguments([q])))
+    nested = any(map(has_analytic_call, arguments([q])))
     return not nested and all(t.free or t.op != "sqrt" for t in calls)
 
 

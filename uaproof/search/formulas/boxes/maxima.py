@@ -13,7 +13,7 @@ from uaproof.search.formulas.boxes.hill_climbing import Points, Space
 from uaproof.search.formulas.boxes.points import exact_points
 
 
-class Maxima:
+class ErrorMaximiser:
     def __init__(
         self, errors: Sequence[Term], domain: Term, names: Sequence[str], budget: Budget
     ) -> None:

@@ -42,7 +42,7 @@ from uaproof.numeric.functions import FORMS
 from uaproof.search.budget import Budget
 from uaproof.search.formulas.boxes.closed_forms import arguments, recognised, recognised_log
 from uaproof.search.formulas.boxes.hill_climbing import Points, signs_seen
-from uaproof.search.formulas.boxes.nesting import Chain, refuted, split
+from uaproof.search.formulas.boxes.nesting import Chain, nested_refutation, nested_split
 from uaproof.search.formulas.boxes.subdivision import Stuck
 from uaproof.search.tools.polynomials import degree, zero_of
 from uaproof.search.tools.rounding import dyadic_near, floor_log2
@@ -74,7 +74,7 @@ def mean_value(
 ) -> None:
     """Add the change in f from one end to the other, by the sign of its slope. Raises GaveUp."""
     step = MeanValue(f, name, ends[0], ends[1], given, signs, Absurd(), Absurd(), Absurd())
-    total, slope = (refuted(goal, chain.budget) for goal in step.obligations())
+    total, slope = (nested_refutation(goal, chain.budget) for goal in step.obligations())
     chain.add(lambda then: replace(step, total=total, slope=slope, then=then), step.conclusion())
 
 
@@ -111,7 +111,7 @@ def by_order(problem: Inequality, budget: Budget) -> Step:
 def _settle(chain: Chain, test: Term) -> None:
     """Add a condition whose failure needs no lemma to refute."""
     if chain.state.normal(test) is not TRUE:
-        fails = refuted(chain.state.assume(negation(test)), chain.budget, plain=True)
+        fails = nested_refutation(chain.state.assume(negation(test)), chain.budget, plain=True)
         chain.add(lambda then: Split(test, then, fails), test)
 
 
@@ -135,14 +135,14 @@ def by_slope(problem: Inequality, budget: Budget) -> Step:
                         and (offset > 0).any()
                         and (offset < 0).any()
                     ):
-                        return split(state, test, budget)
+                        return nested_split(state, test, budget)
                     return _from_anchor(problem, name, anchor, bool((offset > 0).any()), budget)
                 wrong = abs(offset) > 2
             if len(p.free) == 1 and not anchor.free and wrong.any():
                 local.append((name, anchor, offset[wrong]))
     for name, anchor, offsets in local:
         if (cut := _isolating(problem, name, anchor, offsets)) is not None:
-            return split(state, cut, budget)
+            return nested_split(state, cut, budget)
     raise GaveUp("No anchor serves.")
 
 

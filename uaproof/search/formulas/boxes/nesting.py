@@ -60,7 +60,7 @@ def entering(state: State) -> Iterator[bool]:
         _current.reset(token)
 
 
-def refuted(goal: State | Not, budget: Budget, *, plain: bool = False) -> Step:
+def nested_refutation(goal: State | Not, budget: Budget, *, plain: bool = False) -> Step:
     """A refutation, with no further lemmas if `plain`. Raises GaveUp."""
     state = goal if isinstance(goal, State) else State.of(denied(goal, Exists).conditions)
     effort = _current.get() or Effort()
@@ -78,10 +78,9 @@ def refuted(goal: State | Not, budget: Budget, *, plain: bool = False) -> Step:
     return found
 
 
-def split(state: State, test: Term, budget: Budget) -> Step:
-    return Split(
-        test, refuted(state.assume(test), budget), refuted(state.assume(negation(test)), budget)
-    )
+def nested_split(state: State, test: Term, budget: Budget) -> Step:
+    cases = (state.assume(case) for case in (test, negation(test)))
+    return Split(test, *(nested_refutation(case, budget) for case in cases))
 
 
 class Chain:
@@ -111,7 +110,7 @@ class Chain:
             raise GaveUp("A value may be undefined.")
         proved = _lemmas.setdefault(self.budget, {})
         if (proof := proved.get(statement)) is None:
-            proof = refuted(never(negation(surely(statement))), self.budget, plain=plain)
+            proof = nested_refutation(never(negation(surely(statement))), self.budget, plain=plain)
             proved[statement] = proof
         self.use(statement, proof, uses)
 
@@ -130,7 +129,7 @@ class Chain:
     def close(self, *guesses: Step) -> Step:
         """The whole refutation, if what is left needs no further lemma. Raises GaveUp."""
         proof = next((guess for guess in guesses if self._ends_with(guess)), None)
-        return self.ending_in(proof or refuted(self.state, self.budget, plain=True))
+        return self.ending_in(proof or nested_refutation(self.state, self.budget, plain=True))
 
     def solve(self) -> Step | Sample:
         """The whole refutation, or a solution, by any method. Raises GaveUp."""

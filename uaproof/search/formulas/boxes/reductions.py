@@ -20,7 +20,7 @@ from uaproof.kernel.core.terms import (
     var,
 )
 from uaproof.search.formulas.abstraction import replaced, within
-from uaproof.search.formulas.boxes.closed_forms import arguments, is_analytic
+from uaproof.search.formulas.boxes.closed_forms import arguments, has_analytic_call
 from uaproof.search.tools.polynomials import zero_of
 
 Reduction = tuple[list[Term], dict[str, Term]]
@@ -28,7 +28,7 @@ Reduction = tuple[list[Term], dict[str, Term]]
 
 
 def reduced(conditions: Sequence[Term]) -> Reduction | None:
-    if all(c.op == "cmp" for c in conditions) and any(map(is_analytic, conditions)):
+    if all(c.op == "cmp" for c in conditions) and any(map(has_analytic_call, conditions)):
         return (
             _without_unknown_functions(conditions)
             or _by_fourier_motzkin(conditions)
@@ -53,7 +53,7 @@ def _by_fourier_motzkin(literals: Sequence[Term]) -> Reduction | None:
     """Eliminate a variable that occurs only linearly, and in no analytic literal."""
     for name in sorted(all_of(literals).free):
         using = [c for c in literals if name in c.free]
-        zeros = [(zero_of(c.args[0], name), c.data) for c in using if not is_analytic(c)]
+        zeros = [(zero_of(c.args[0], name), c.data) for c in using if not has_analytic_call(c)]
         ends = [
             (zero[0], signs if zero[1].data > 0 else flipped(signs))
             for zero, signs in zeros
@@ -72,7 +72,7 @@ def _by_fourier_motzkin(literals: Sequence[Term]) -> Reduction | None:
 
 def _by_one_argument(literals: Sequence[Term]) -> Reduction | None:
     """Name an argument, such as w*x + b, that alone carries some variables."""
-    analytic = [c for c in literals if is_analytic(c)]
+    analytic = [c for c in literals if has_analytic_call(c)]
     name, before = fresh("u", *literals), all_of(analytic).free
     for argument in arguments([c.args[0] for c in analytic])[:4]:
         core = monic(argument)[1]
@@ -92,8 +92,9 @@ def _by_one_argument(literals: Sequence[Term]) -> Reduction | None:
 
 def _by_inner_polynomial(literals: Sequence[Term]) -> Reduction | None:
     """Name a polynomial, such as x^2 + y^2, through which alone the functions see the variables."""
-    analytic = [c for c in literals if is_analytic(c)]
-    cores = {monic(a)[1] for a in arguments([c.args[0] for c in analytic]) if not is_analytic(a)}
+    analytic = [c for c in literals if has_analytic_call(c)]
+    inner_terms = arguments([c.args[0] for c in analytic])
+    cores = {monic(a)[1] for a in inner_terms if not has_analytic_call(a)}
     if len(cores) != 1 or len((core := cores.pop()).free) < 2:
         return None
     u, values = var(fresh("u", *literals)), {}

@@ -81,7 +81,7 @@ def _methods(state: State, ready: list[Term], budget: Budget) -> Iterator[Callab
     for binder in open_[:1]:  # before sympy, which may take all the time that is left
         budget.note(_ADVICE["integral" if Integral.of(binder) else binder.op])
         if not is_nested():
-            import_module(f"{__name__}.beliefs").note(binder, budget)
+            import_module(f"{__name__}.estimates").note(binder, budget)
     yield from (
         partial(by_sympy, t) for t in open_ if "integral" in t.ops and "smooth" not in t.ops
     )

@@ -33,9 +33,9 @@ from uaproof.search.formulas.abstraction import outer_terms
 from uaproof.search.formulas.calculus import nested_integrals
 from uaproof.search.formulas.calculus.drafts import Drafter
 from uaproof.search.formulas.calculus.merging import (
+    as_integral,
     comparisons,
     merged,
-    parts_of,
     weighted_integrals,
 )
 from uaproof.search.formulas.calculus.moments import by_moments
@@ -95,7 +95,7 @@ def _methods(state: State, budget: Budget) -> Iterator[Callable[[], Step | Sampl
 
 def _cut(state: State) -> CutIntegral | None:
     """At a kink or another integral's end: one inside, or one to which both ends are joined."""
-    found = {t: parts_of(t) for t in integrals(state)}
+    found = {t: as_integral(t) for t in integrals(state)}
     spans = {frozenset((p.low, p.high)) for p in found.values()}
     points = dict.fromkeys(end for p in found.values() for end in (p.low, p.high) if end)
     for p in found.values():

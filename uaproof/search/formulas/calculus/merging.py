@@ -56,13 +56,13 @@ def weighted_integrals(p: Term) -> tuple[Weighted, Term] | None:
     return (found, linear(rest)) if found else None
 
 
-def parts_of(integral: Term) -> Integral:
+def as_integral(integral: Term) -> Integral:
     return expect(Integral.of(integral), Integral)
 
 
 def comparisons(state: State, weighted: Weighted) -> Iterator[Comparison]:
     """Each says that the sum is 0; on a finite interval, also with the integrand symmetrised."""
-    parts = [parts_of(integral) for _, integral in weighted]
+    parts = [as_integral(integral) for _, integral in weighted]
     u = var(fresh(parts[0].variable, *state.conditions(), *map(var, state.solved)))
     for low, high, paths in _alignments(state, parts, u):
         terms = [Summand(w, t, path) for (w, t), path in zip(weighted, paths, strict=True)]

@@ -26,7 +26,7 @@ from uaproof.kernel.core.terms import (
 from uaproof.search.budget import Budget
 from uaproof.search.formulas.abstraction import Abstraction
 from uaproof.search.formulas.boxes.nesting import Chain
-from uaproof.search.formulas.calculus.merging import parts_of
+from uaproof.search.formulas.calculus.merging import as_integral
 from uaproof.search.formulas.calculus.outline import Outline, integrals
 from uaproof.search.tools.polynomials import by_monomial
 from uaproof.tactics.reals.absurd import Absurd
@@ -36,7 +36,7 @@ _MOST_MOMENTS = 10
 
 def by_moments(state: State, budget: Budget) -> Step:
     """For smooth integrands on one finite interval. Raises GaveUp."""
-    found = {t: parts_of(t) for t in integrals(state)}
+    found = {t: as_integral(t) for t in integrals(state)}
     first = next(iter(found.values()))
     low, high = first.low, first.high
     if not (low and high) or not all(

@@ -10,7 +10,7 @@ from uaproof.kernel.core.steps import Step
 from uaproof.kernel.core.terms import Term, all_of, compare, fresh, make, rewrite, total, var
 from uaproof.search.budget import Budget
 from uaproof.search.formulas.abstraction import by_linear_cases, outer_terms, replaced
-from uaproof.search.formulas.boxes.nesting import Chain, refuted
+from uaproof.search.formulas.boxes.nesting import Chain, nested_refutation
 from uaproof.search.formulas.calculus.outline import Outline
 from uaproof.search.tools.polynomials import by_monomial
 from uaproof.tactics.reals.absurd import Absurd
@@ -26,7 +26,7 @@ def attempt(state: State, budget: Budget) -> Step | None:
             if values := {t: same for t in nested if (same := _separated(t, outer.data[0]))}:
                 outline = Outline(state, budget)
                 outline.add(Rewrite(index, replaced(outer.args[0], values), Absurd(), Absurd()))
-                return outline.ending_in(refuted(outline.state, budget))
+                return outline.ending_in(nested_refutation(outline.state, budget))
     return None
 
 

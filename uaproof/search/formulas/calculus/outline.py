@@ -14,7 +14,7 @@ from uaproof.kernel.core.steps import Step, expect
 from uaproof.kernel.core.terms import BINDERS, Term
 from uaproof.search.budget import Budget
 from uaproof.search.formulas.abstraction import Abstraction, by_linear_cases
-from uaproof.search.formulas.boxes.nesting import refuted
+from uaproof.search.formulas.boxes.nesting import nested_refutation
 from uaproof.search.formulas.calculus.drafts import LENGTHS, Draft, Drafter, justified
 from uaproof.tactics.reals.absurd import Absurd
 
@@ -89,7 +89,7 @@ class Outline:
             return step
         if isinstance(step, Comparison | Integrable):
             _, (side, _) = step.refute(state)
-            return replace(step, proof=refuted(expect(side, State), self.budget))
+            return replace(step, proof=nested_refutation(expect(side, State), self.budget))
         if (found := justified(state, binders(state)[step.index], step, self.budget)) is None:
             raise GaveUp("A closed form is wrong.")
         return found

@@ -62,7 +62,7 @@ def _spread(span: Span, count: int) -> Floats:
     return np.asarray(span[0] + (span[1] - span[0]) * inside)
 
 
-class Fitter:
+class PiecewiseFit:
     """For one integral, whose parameters lie in these spans."""
 
     def __init__(self, state: State, binder: Term, spans: dict[str, Span], budget: Budget) -> None:

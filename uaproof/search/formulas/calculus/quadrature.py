@@ -14,7 +14,7 @@ from uaproof.kernel.core.steps import Step
 from uaproof.kernel.core.terms import BINDERS, Term, all_of, compare, subterms, var
 from uaproof.search.budget import Budget, Sample
 from uaproof.search.formulas.calculus.drafts import enclosed, justified
-from uaproof.search.formulas.calculus.polynomial_fit import Fitter, Span, values
+from uaproof.search.formulas.calculus.polynomial_fit import PiecewiseFit, Span, values
 from uaproof.search.formulas.cases import solution_of, solve, split
 
 ACCURACIES = (2**-3, 2**-5, 2**-7, 2**-10, 2**-15, 2**-21, 2**-28, 2**-36)
@@ -37,7 +37,7 @@ def attempt(state: State, binder: Term, budget: Budget) -> Step | Sample | None:
     sample = None
     found: Step | Sample | None
     with suppress(GaveUp):
-        fitter = Fitter(state, binder, spans, budget)
+        fitter = PiecewiseFit(state, binder, spans, budget)
         for accuracy in ACCURACIES:
             step = fitter.draft(accuracy)
             value, following = step.outcome(state, binder)
@@ -63,7 +63,7 @@ def _spans(state: State, binder: Term) -> dict[str, Span] | None:
     return spans
 
 
-def _halved(state: State, fitter: Fitter, budget: Budget) -> Step | Sample | None:
+def _halved(state: State, fitter: PiecewiseFit, budget: Budget) -> Step | Sample | None:
     name, (a, b) = max(fitter.spans.items(), key=lambda item: item[1][1] - item[1][0])
     low, high, *_ = state.box(name)
     if low is None or high is None or b - a < NARROWEST * (fitter.hull[1] - fitter.hull[0]):

@@ -26,7 +26,7 @@ from uaproof.kernel.core.terms import (
 )
 from uaproof.search.budget import Budget, Sample
 from uaproof.search.formulas.abstraction import outer_terms, replaced
-from uaproof.search.formulas.boxes.nesting import refuted
+from uaproof.search.formulas.boxes.nesting import nested_refutation
 from uaproof.search.formulas.cases import solve
 from uaproof.tactics.reals.absurd import Absurd
 
@@ -58,7 +58,7 @@ def attempt(state: State, binder: Term, budget: Budget) -> Step | Sample | None:
         step = Squeeze(index, low, high, reach, _LENGTH, value, Absurd(), Absurd())
         following, outside = (expect(goal, State) for goal, _ in step.refute(state))
         with suppress(GaveUp):
-            proof = refuted(outside, budget)
+            proof = nested_refutation(outside, budget)
             rest = solve(following, budget)
             return rest if isinstance(rest, Sample) else replace(step, proof=proof, then=rest)
     return None

@@ -15,9 +15,9 @@ from uaproof.kernel.core.terms import NIL, ONE, POS, Term, all_of, call, num, va
 from uaproof.numeric.floats import evaluate
 from uaproof.search.budget import Budget, Sample
 from uaproof.search.formulas.abstraction import outer_terms
-from uaproof.search.formulas.calculus.merging import parts_of
+from uaproof.search.formulas.calculus.merging import as_integral
 from uaproof.search.formulas.calculus.outline import Outline, integrals
-from uaproof.search.formulas.calculus.polynomial_fit import Fitter, values
+from uaproof.search.formulas.calculus.polynomial_fit import PiecewiseFit, values
 from uaproof.search.formulas.calculus.quadrature import ACCURACIES, by_trial
 from uaproof.search.tools.rounding import floor_log2
 from uaproof.tactics.reals.absurd import Absurd
@@ -52,11 +52,11 @@ def attempt(state: State, budget: Budget) -> Step | Sample:
 
 
 def _enclose(outline: Outline, integral: Term, accuracy: float) -> None:
-    parts = parts_of(integral)
+    parts = as_integral(integral)
     if not (parts.low and parts.high):
         parts = _without_the_tail(outline, parts, accuracy)
     if (binder := outline.state.normal(parts.term())) in binders(state := outline.state):
-        step = Fitter(state, binder, {}, outline.budget).draft(accuracy)
+        step = PiecewiseFit(state, binder, {}, outline.budget).draft(accuracy)
         value, _ = step.outcome(state, binder)
         outline.add(replace(step, index=binders(state).index(binder), value=value))
 

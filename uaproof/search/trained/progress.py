@@ -11,7 +11,7 @@ from uaproof.search.trained.gradients import GradientSearch
 from uaproof.search.trained.protocol import Search
 
 
-def standing(searches: Sequence[Search], attack: Attack | None, models: Container[Model]) -> str:
+def progress(searches: Sequence[Search], attack: Attack | None, models: Container[Model]) -> str:
     """It is empty if there is no bound yet. It may speak of an output of one of `models`."""
     bound = min((search.bound for search in searches), default=np.inf)
     on_values = _on_values(bound, attack, models) if attack else ""

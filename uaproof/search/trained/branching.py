@@ -1,4 +1,4 @@
-"""Trees that grow by halving, deepest and most doubtful first."""
+"""The trees of branch and bound. They grow depth first, where the bound is highest."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -12,7 +12,7 @@ from uaproof.kernel.networks.bounds.domains import Boxes
 from uaproof.kernel.networks.bounds.hints import CLOSED
 
 _REVISIT, _MOST_PARTS = 4, 100
-"""One turn in so many is for the most doubtful branches, while few enough wait to bound memory."""
+"""One turn in so many is for the highest bounds of all, while few enough wait to bound memory."""
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Batch:
 
     numbers: Indices
     depth: Indices
-    doubt: NDArray[Any]
+    bound: NDArray[Any]
     """The bound that failed to close each branch, or its parent."""
     low: Array
     high: Array
@@ -60,8 +60,8 @@ class Frontier(Generic[BatchT]):
         return 1 - float(np.exp2(-depths).sum()) / self.roots
 
     @property
-    def doubt(self) -> float:
-        return max((float(part.doubt.max()) for part in self.stack), default=-np.inf)
+    def bound(self) -> float:
+        return max((float(part.bound.max()) for part in self.stack), default=-np.inf)
 
     def close(self, number: int, kind: int) -> None:
         """Mark a leaf that is not just CLOSED."""
@@ -79,16 +79,16 @@ class Frontier(Generic[BatchT]):
         return halves
 
     def pop(self) -> BatchT:
-        """The most doubtful of the latest branches, which is where a solution would be."""
+        """The latest branches with the highest bounds, which is where a solution would be."""
         stack = self.stack
         self.turn += 1
         if not self.turn % _REVISIT and len(stack) < _MOST_PARTS:  # so that the bound falls
-            stack.append(stack.pop(int(np.argmax([part.doubt.max() for part in stack]))))
+            stack.append(stack.pop(int(np.argmax([part.bound.max() for part in stack]))))
         parts = [stack.pop()]
         while stack and sum(map(len, parts)) < self.window:
             parts.append(stack.pop())
         batch = parts[0].joined(parts)
-        order = np.argsort(-batch.doubt, kind="stable")
+        order = np.argsort(-batch.bound, kind="stable")
         if len(order) > self.size:
             stack.append(batch.take(order[self.size :]))
         return batch.take(order[: self.size])

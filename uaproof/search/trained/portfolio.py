@@ -1,4 +1,4 @@
-"""The searches of one state take turns, and attacks of growing effort come between them."""
+"""A portfolio of searches that take turns on one state, with ever longer attacks in between."""
 
 from collections.abc import Callable, Container
 from contextlib import suppress
@@ -21,8 +21,8 @@ from uaproof.search.formulas.cases import split
 from uaproof.search.trained.attack import Attack
 from uaproof.search.trained.gradients import GradientSearch
 from uaproof.search.trained.inputs import InputSearch
+from uaproof.search.trained.progress import progress
 from uaproof.search.trained.protocol import Search
-from uaproof.search.trained.standing import standing
 from uaproof.search.trained.steepest import SteepestSearch
 from uaproof.search.trained.units import UnitSearch
 
@@ -30,7 +30,7 @@ _LOW_DIMENSION = 5
 """Up to this many inputs, halving boxes nearly always beats splitting units."""
 _FEW_CHOICES = 8
 """With more inputs, a union of up to this many boxes is split before anything else."""
-_FIRST_TURNS = 3000
+_FIRST_WORK = 3000
 """The work that the first search does alone, before one with a share of 1 joins it."""
 _ATTACK_SPACING = 3
 """Each attack waits for this many times the work that came before the last."""
@@ -43,7 +43,7 @@ _LOW_DIMENSION_SHARE = 0.05
 _REPORT_SECONDS = 1
 
 
-class _Entrant(NamedTuple):
+class _Strategy(NamedTuple):
     start: Callable[[], Search]
     share: float
     """Of the work."""
@@ -57,12 +57,12 @@ def branch_and_bound(state: State, budget: Budget, models: Container[Model] = ()
             attack = Attack(state)
         unions = _wide_unions(state, attack)
         if not unions or prod(len(union.args) for union in unions) > _FEW_CHOICES:
-            turns = _Turns(_entrants(state, attack, budget), attack, models)
+            portfolio = _Portfolio(_strategies(state, attack, budget), attack, models)
             try:
-                return turns.run(budget)
+                return portfolio.run(budget)
             except (GaveUp, OutOfTime) as error:
                 if not unions or isinstance(error, OutOfTime):
-                    if sentence := turns.standing():
+                    if sentence := portfolio.progress():
                         budget.note(sentence)
                     raise
     return split(state, unions[0].args[0], budget)
@@ -75,15 +75,15 @@ def _wide_unions(state: State, attack: Attack | None) -> list[Term]:
     return [condition for condition in state.pending if is_union(condition)]
 
 
-def _entrants(state: State, attack: Attack | None, budget: Budget) -> list[_Entrant]:
+def _strategies(state: State, attack: Attack | None, budget: Budget) -> list[_Strategy]:
     """The searches that suit a state, with the largest share first."""
-    entrants = []
+    strategies = []
     if differences := gaps(state):
         steepest = SteepestSearch(state)
-        by_boxes = _Entrant(partial(GradientSearch, state, steepest, by_units=False), 1)
-        by_units = _Entrant(partial(GradientSearch, state, steepest, by_units=True), 1)
-        entrants = (
-            [_Entrant(lambda: steepest, 1), by_boxes, by_units] if steepest.gaps else [by_boxes]
+        by_boxes = _Strategy(partial(GradientSearch, state, steepest, by_units=False), 1)
+        by_units = _Strategy(partial(GradientSearch, state, steepest, by_units=True), 1)
+        strategies = (
+            [_Strategy(lambda: steepest, 1), by_boxes, by_units] if steepest.gaps else [by_boxes]
         )
     if attack:
         inputs = len(attack.domain.names)
@@ -91,20 +91,20 @@ def _entrants(state: State, attack: Attack | None, budget: Budget) -> list[_Entr
         share = _TIE_SHARE if may_tie else 1
         if inputs <= FEW_INPUTS:
             discount = min(1, (_LOW_DIMENSION / inputs) ** 2)
-            entrants.append(_Entrant(partial(InputSearch, attack, budget), share * discount))
+            strategies.append(_Strategy(partial(InputSearch, attack, budget), share * discount))
         on_units = partial(UnitSearch, attack, budget)
         if inputs > _LOW_DIMENSION:
-            entrants.append(_Entrant(on_units, share))
+            strategies.append(_Strategy(on_units, share))
         elif not attack.is_large:
-            entrants.append(_Entrant(on_units, share * _LOW_DIMENSION_SHARE))
-    return sorted(entrants, key=lambda entrant: -entrant.share)
+            strategies.append(_Strategy(on_units, share * _LOW_DIMENSION_SHARE))
+    return sorted(strategies, key=lambda strategy: -strategy.share)
 
 
-class _Turns:
+class _Portfolio:
     """A search gets work in proportion to its share, and more as it closes more of its tree."""
 
     def __init__(
-        self, waiting: list[_Entrant], attack: Attack | None, models: Container[Model]
+        self, waiting: list[_Strategy], attack: Attack | None, models: Container[Model]
     ) -> None:
         self.waiting, self.attack, self.models = waiting, attack, models
         self.shares: dict[Search, float] = {}
@@ -116,25 +116,25 @@ class _Turns:
     def is_over(self) -> bool:
         return not self.waiting and not self.shares
 
-    def standing(self) -> str:
-        return standing(list(self.shares), self.attack, self.models)
+    def progress(self) -> str:
+        return progress(list(self.shares), self.attack, self.models)
 
     def run(self, budget: Budget) -> Step | Sample:
         attack, attack_due, last_report = self.attack, 0.0, budget.remaining
-        if attack and (sample := attack.first_look()):
+        if attack and (sample := attack.first_attempt()):
             return sample
         while not self.is_over:
             budget.tick()
             if found := self._turn():
                 return found
             if attack and (self.spent >= attack_due or self.is_over):
-                attack_due = _ATTACK_SPACING * max(self.spent, _FIRST_TURNS)
+                attack_due = _ATTACK_SPACING * max(self.spent, _FIRST_WORK)
                 if sample := attack.escalate():
                     return sample
             if last_report - budget.remaining > _REPORT_SECONDS:
                 last_report = budget.remaining
                 done = max((search.done for search in self.shares), default=0)
-                budget.report(f"{done:.0%} of the branches closed. {self.standing()}")
+                budget.report(f"{done:.0%} of the branches closed. {self.progress()}")
         raise self.failure
 
     def _turn(self) -> Step | Sample | None:
@@ -153,11 +153,11 @@ class _Turns:
 
     def _next_search(self) -> Search:
         """A new one if its time has come, and otherwise the one that is furthest behind."""
-        is_due = self.waiting and self.spent * self.waiting[0].share > _FIRST_TURNS
+        is_due = self.waiting and self.spent * self.waiting[0].share > _FIRST_WORK
         if is_due or not self.shares:
-            entrant = self.waiting.pop(0)
-            search = entrant.start()
-            self.shares[search] = entrant.share
+            strategy = self.waiting.pop(0)
+            search = strategy.start()
+            self.shares[search] = strategy.share
             return search
         if len(self.shares) == 1:
             return next(iter(self.shares))
