@@ -164,7 +164,7 @@ def member_findings(node: Node) -> Findings:
         return Findings(f"One network has {show(claim.low)}." if claim.low else "", net)
     if isinstance(claim, Contains):
         return Findings(f"Nothing in the family equals {in_brief(net)}.", net)
-    inner = node.children[0].findings()
+    inner = _without_zero_weights(expect(claim, HoldsForAll), net, node.children[0]).findings()
     return Findings(f"It fails for {in_brief(net)}. {inner.reason}".strip(), net, inner.point)
 
 

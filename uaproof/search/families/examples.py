@@ -52,7 +52,10 @@ def examples(family: Family, inputs: tuple[str, ...], outputs: int, count: int) 
 
 
 def simplest(net: Net, still_fails: Callable[[Net], bool]) -> Net:
-    """A small network with each weight and bias at 0, or else at 1 or -1, where it still fails."""
+    """A small network with each weight and bias at 0, or else at 1 or -1, where it still fails.
+
+    Each unit keeps a weight, since a constant network shows less.
+    """
     rows = [
         [[*row, bias] for row, bias in zip(old.weights.rows, old.bias, strict=True)]
         for old in net.layers
@@ -68,7 +71,9 @@ def simplest(net: Net, still_fails: Callable[[Net], bool]) -> Net:
     free = rows if net.size <= _MOST_SHRUNK else []
     for row in (row for units in free for row in units):
         for k, weight in enumerate(row):
-            for simpler in dict.fromkeys((fmpq(), fmpq(1 if weight > 0 else -1), weight)):
+            is_only_weight = k < len(row) - 1 and bool(weight) and sum(map(bool, row[:-1])) == 1
+            choices = (fmpq(), fmpq(1 if weight > 0 else -1), weight)
+            for simpler in choices[1:] if is_only_weight else choices:
                 row[k] = simpler
                 if simpler == weight or still_fails(rebuilt()):
                     break
