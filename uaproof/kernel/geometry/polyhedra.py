@@ -40,6 +40,12 @@ def reverse(plane: Plane) -> Plane:
     return tuple([-v for v in plane])
 
 
+def unoriented(plane: Plane) -> Plane:
+    """The primitive multiple whose first entry other than 0 is positive. There must be one."""
+    common = gcd(*plane) if next(filter(None, plane)) > 0 else -gcd(*plane)
+    return tuple([v // common for v in plane])
+
+
 def dot(a: Sequence[int], b: Sequence[int]) -> int:
     return sum(map(mul, a, b))
 
@@ -143,7 +149,7 @@ def count_cells(planes: Iterable[Plane], most: int = 10 * limits.POINTS) -> int:
 
     A new plane adds one cell for each part into which the earlier ones cut that plane.
     """
-    distinct = list({max(p, reverse(p)) for p in map(primitive, planes) if any(p[:-1])})
+    distinct = list({unoriented(p) for p in planes if any(p[:-1])})
     if len(distinct) < 2 or len(distinct[0]) == 2:
         return len(distinct) + 1
     found = 1
