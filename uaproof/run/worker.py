@@ -9,8 +9,10 @@ from typing import Any
 from uaproof.errors import GaveUp, UaproofError
 from uaproof.run import jobs
 
-_YOUNG = 50_000
+_YOUNG = 100_000
 """New objects between collections of garbage. A search makes many objects and few cycles."""
+_OLDER = 10
+"""Collections of one generation before one of the next."""
 
 
 def serve() -> None:
@@ -20,7 +22,7 @@ def serve() -> None:
     os.dup2(2, 1)  # what a solver prints must not reach the caller as a reply
     sys.setrecursionlimit(20_000)
     sys.set_int_max_str_digits(0)
-    gc.set_threshold(_YOUNG, 20, 20)
+    gc.set_threshold(_YOUNG, _OLDER, _OLDER)
     jobs.named("state")  # loads the reader while the caller prepares its first request
     gc.freeze()  # modules are never garbage, so spare the collector a look at them
 
@@ -44,8 +46,14 @@ def serve() -> None:
         except Exception as error:
             reply = None, GaveUp(_internal_error(error))
         send(reply)
-        if gc.get_count()[0] > _YOUNG // 2:
-            gc.collect(0)  # It is soon due, and just now nobody waits for us.
+        _collect_early()
+
+
+def _collect_early() -> None:
+    """Make the next collection of garbage while nobody waits, so that few jobs pause for one."""
+    young, middle, old = gc.get_count()
+    if young > _YOUNG // 4:
+        gc.collect(0 if middle < _OLDER else 1 if old < _OLDER else 2)
 
 
 def _internal_error(error: Exception) -> str:
