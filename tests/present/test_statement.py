@@ -184,3 +184,13 @@ def test_a_statement_says_what_its_names_are(keys, words):
 def test_an_integral_over_the_line_is_one_integral():
     claim = build({"kind": "holds", "formula": "2*integral(exp(-t^2), t, -inf, inf) > 1"})
     assert plain(expanded_words(claim)).startswith("2*integral(exp(-t^2), t, -inf, inf) > 1")
+
+
+def test_an_abridged_definition_brings_a_fingerprint():
+    def stated(middle):
+        terms = [f"{middle if k == 200 else 2}*x{k}" for k in range(1, 400)]
+        keys = {"kind": "holds", "formula": "p^2 >= 0", "define": {"p": " + ".join(terms)}}
+        return statement(build(keys))
+
+    assert "…" in stated(2)
+    assert stated(2) != stated(3)

@@ -12,8 +12,6 @@ from uaproof.kernel.claims.matrices import Matrix, Sparse
 from uaproof.kernel.core.terms import Term
 
 _UNCLAIMED = ("hint", "advice")
-_LONG = 8
-"""More names or numbers than this are hashed in one piece."""
 
 
 _models: WeakKeyDictionary[Model, bytes] = WeakKeyDictionary()
@@ -44,8 +42,8 @@ def fingerprint(value: object) -> str:
             places = (index.astype("<i4").tobytes() for index in part.places)
             return _joined(str(part.shape), *places, digest(part.values))
         if isinstance(part, tuple):
-            if len(part) > _LONG and all(type(entry) in (str, fmpq) for entry in part):
-                return _joined("[]", ascii(list(map(str, part))).encode())
+            if all(type(entry) in (str, int, fmpq) for entry in part):
+                return _joined("[]", ascii(part).encode())
             return _joined("()", *map(digest, part))
         if is_dataclass(part):
             return done.get(id(part)) or done.setdefault(id(part), of_fields(part))
@@ -65,7 +63,7 @@ def _exactly(matrix: Matrix) -> bytes:
 
 
 def _joined(label: str, *parts: bytes) -> bytes:
-    state = sha256(sha256(ascii(label).encode()).digest())
+    state = sha256(ascii(label).encode())  # Its quotes mark where it ends.
     for part in parts:
         state.update(part)
     return state.digest()

@@ -9,8 +9,8 @@ from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
 from itertools import chain, count, groupby
+from typing import NamedTuple
 
 from flint import fmpq
 
@@ -90,8 +90,7 @@ def with_functions(t: Term, names: Iterable[str]) -> Term:
     return make("with_functions", (t,), tuple(sorted(names))) if "apply" in t.ops else t
 
 
-@dataclass(frozen=True)
-class Box:
+class Box(NamedTuple):
     """A piece of notation. `level` says how tightly it binds.
 
     name, number, words, sign, prefix, infix, set: the symbol `text`

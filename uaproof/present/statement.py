@@ -7,6 +7,7 @@ long to print, an ellipsis shows it, and a fingerprint of the whole claim follow
 import re
 from collections.abc import Sequence
 from itertools import product
+from typing import NamedTuple
 
 from uaproof.kernel.claims import propositions as claims
 from uaproof.kernel.claims.graphs import Model
@@ -38,28 +39,42 @@ _NUMBER = re.compile(r"(?<![\w.])(\d+(?:\.\d+)?)(?!\w)")
 _PLURAL = re.compile(r"\b(unit|layer|input|output|point|dimension|row)s\b(?= [a-z(]|[,:] )")
 
 
+class _Statement(NamedTuple):
+    sentence: Words
+    text: str
+    """The sentence as text, which takes milliseconds for a long formula."""
+    notes: Words
+
+
 def statement(claim: Claim) -> str:
-    return plain(statement_words(claim))
+    found = _stated(claim, claim.notation)
+    return found.text + plain(found.notes)
 
 
 def statement_words(claim: Claim) -> Words:
     """The statement in the author's notation, with its formulas apart for typesetting."""
-    notation, instances = claim.notation, claim.instances
-    if notation is None:
-        return expanded_words(claim)
-    with as_written(notation):
-        if notation.ranged is None:
-            found = _every_instance(instances)
-        else:
-            names = [name for name, _ in instances[0].values]
-            found = _for(instances, clause_in(names, notation.ranged))
-        return _with_notes(claim, [*found, *_definitions(notation, found), *_truth(claim)])
+    found = _stated(claim, claim.notation)
+    return [*found.sentence, *found.notes]
 
 
 def expanded_words(claim: Claim) -> Words:
     """The statement as the kernel has it: each instance, with its definitions written out."""
-    with as_written(None):
-        return _with_notes(claim, _every_instance(claim.instances))
+    found = _stated(claim, None)
+    return [*found.sentence, *found.notes]
+
+
+def _stated(claim: Claim, notation: Notation | None) -> _Statement:
+    instances = claim.instances
+    with as_written(notation):
+        if notation is None or notation.ranged is None:
+            words = _every_instance(instances)
+        else:
+            names = [name for name, _ in instances[0].values]
+            words = _for(instances, clause_in(names, notation.ranged))
+        text = plain(words)
+        notes = [*_definitions(notation, text), *_truth(claim)] if notation else []
+    # Only outside the notation is a definition printed as its formula, which may be abridged.
+    return _Statement(words, text, [*notes, *_notes(claim, text + plain(notes))])
 
 
 def _every_instance(instances: Sequence[Instance]) -> Words:
@@ -85,10 +100,10 @@ def _truth(claim: Claim) -> Words:
     return [" A variable counts as true if it is positive."] * is_other
 
 
-def _definitions(notation: Notation, words: Words) -> Words:
-    """Such as " Here f(x) = x^2.", for the names that the words use, directly or not."""
+def _definitions(notation: Notation, text: str) -> Words:
+    """Such as " Here f(x) = x^2.", for the names that the text uses, directly or not."""
     found: dict[str, Words] = {}
-    waiting = re.findall(r"\w+", plain(words)) if notation.definitions else []
+    waiting = re.findall(r"\w+", text)
     while waiting:
         if (name := waiting.pop()) in notation.definitions and name not in found:
             parameters, body = notation.definitions[name]
@@ -98,7 +113,7 @@ def _definitions(notation: Notation, words: Words) -> Words:
             found[name] = [head, " means " if is_condition else " = ", shown]
             waiting += re.findall(r"\w+", plain([shown]))
     lines = [found[name] for name in notation.definitions if name in found]
-    text = plain([*words, *series(lines)])
+    text += plain(series(lines))
     lines += [line for pattern, line in _FORMS.items() if re.search(pattern, text)]
     return [" Here ", *series(lines), "."] if lines else []
 
@@ -108,7 +123,8 @@ def _is_condition(body: Term) -> bool:
     return body.op in (*CONDITIONS, "prefix") or (body.op == "infix" and body.data != ("@",))
 
 
-def _with_notes(claim: Claim, found: Words) -> Words:
+def _notes(claim: Claim, text: str) -> Words:
+    """What follows the text of a statement: conventions, given networks and a fingerprint."""
     instances = claim.instances
     nets = networks_in(claim)
     by_ties: dict[str, list[Instance]] = {}
@@ -120,8 +136,8 @@ def _with_notes(claim: Claim, found: Words) -> Words:
     )
     notes |= dict.fromkeys(_described(net) for net in nets if not is_small(net))
     notes |= dict.fromkeys(FLOATS for net in nets if is_float(net))
-    found += [f" {note}" for note in notes if note]
-    if "…" in plain(found) or not all(map(is_small, nets)):
+    found: Words = [f" {note}" for note in notes if note]
+    if "…" in text + plain(found) or not all(map(is_small, nets)):
         found.append(f" The fingerprint of the claim in full is {fingerprint(instances)}.")
     return found
 
