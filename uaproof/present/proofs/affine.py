@@ -40,11 +40,17 @@ def _identity(node: Node, step: Annihilate) -> list[Inline]:
     left, right = two_sides([(point_of(task, site.point), w) for site, w in weighted])
     if ZERO in (left, right):
         return []
-    which = "output" if task.outputs == 1 else f"output number {output + 1}"
+    which = "output" if task.outputs == 1 else f"output {output + 1}"
     kind = "affine" if family.has_output_bias else "linear"
-    start: list[Inline] = [f"Its {which} is {kind}; call it N. So ", compare(left, "==", right)]
+    start: list[Inline] = [
+        f"Write N for its {which}. That is {kind}, so ",
+        compare(left, "==", right),
+    ]
     if task.classifies:
-        return [*start, ". But the points on the left are in class 1, and the others in class 0."]
+        return [
+            *start,
+            ". But N is to be positive at the points on the left, and negative at the others.",
+        ]
     first, second = (
         normal(combination((s.wanted[output], abs(w)) for s, w in weighted if w * sign > 0))
         for sign in (1, -1)

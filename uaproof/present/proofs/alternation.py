@@ -7,7 +7,7 @@ from flint import fmpq
 from uaproof.kernel.claims.propositions import Possible
 from uaproof.kernel.claims.tasks import Family, Task
 from uaproof.kernel.core.steps import denied, expect
-from uaproof.kernel.core.terms import Term, var
+from uaproof.kernel.core.terms import Term, X, call, var
 from uaproof.kernel.networks.rules.alternation import Alternation
 from uaproof.present.document import Block, Display, Inline, Paragraph, series
 from uaproof.present.proofs import Findings, Mark, Node, register
@@ -63,7 +63,7 @@ def explain(node: Node) -> Iterable[Block]:
     else:
         yield from looking_at(task, step.probes)
         yield Paragraph(f"{_pattern(step)}. So the sign of {output} alternates too.")
-    yield _as_a_sum(family, step)
+    yield _as_a_sum(family, step, output)
     if box and step.logistic is None:
         yield _polynomial_on_a_box(len(step.shape))
     elif box:
@@ -74,21 +74,33 @@ def explain(node: Node) -> Iterable[Block]:
         yield _on_a_grid(step, terms)
 
 
-def _as_a_sum(family: Family, step: Alternation) -> Block:
+def _as_logistic(activation: Term) -> str:
+    logistic = "1/(1 + exp(−w·x − b))"
+    if activation is call("sigmoid", X):
+        return f"Each unit is {logistic},"
+    known = "As tanh(z) = 2/(1 + exp(−2·z)) − 1, each" if activation is call("tanh", X) else "Each"
+    return f"{known} unit is a constant plus a multiple of {logistic},"
+
+
+def _as_a_sum(family: Family, step: Alternation, output: str) -> Block:
     """A function g that has the signs of the output, and few terms."""
     terms = step.terms(family)
     if step.logistic is None:
         return Paragraph(
-            "Call that function g. The activation is a polynomial, and adding units does not raise "
-            f"the degree. So g is a polynomial of degree at most {terms - 1} in the inputs."
+            f"Write g for {output}. The activation is a polynomial, and adding units does not "
+            f"raise the degree. So g is a polynomial of degree at most {terms - 1} in the inputs."
         )
     units = family.widths[0] or 0
-    affine = ", where each a is affine and so counts as two terms" * family.skip
+    affine = (
+        ", except that the skip connection makes each a affine, which doubles the count"
+        * family.skip
+    )
     return Paragraph(
-        "Up to a shift and a scale, each unit is 1/(1 + exp(−w·x − b)). Multiply by all the "
-        f"denominators. They are positive, so the product g has the same signs. There are {units} "
-        f"of them, with two terms each. So multiplied out, g is a sum of at most 2^{units} = "
-        f"{2**units:,} terms of the form a·exp(u·x){affine}."
+        f"{_as_logistic(family.activation)} with some weights w and bias b. Multiply {output} by "
+        f"the {plural(units, 'denominator')}, and call the product g. They are positive, so g has "
+        "the same signs. Multiplied out, each term of g takes either the 1 or the exponential from "
+        f"each denominator. So g is a sum of at most 2^{units} = {2**units:,} terms a·exp(u·x), "
+        f"with constants a and u{affine}."
     )
 
 

@@ -1,6 +1,6 @@
 """A network of steps needs a unit for each hyperplane along which its region has a border."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import product
 
 from uaproof.kernel.claims.propositions import Possible
@@ -8,7 +8,7 @@ from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.polynomials import monic
 from uaproof.kernel.core.terms import FALSE, TRUE, ZERO, Term, compare, num, rewrite, subterms
 from uaproof.kernel.networks.hypotheses import hyperplanes
-from uaproof.present.document import Block, Grid, Line, Paragraph
+from uaproof.present.document import Block, Grid, Line, Paragraph, series
 from uaproof.present.points import coordinates
 from uaproof.present.proofs.census import inside
 from uaproof.present.proofs.drawn_regions import cells_of
@@ -47,6 +47,17 @@ def _border(cut: Term, one: Mapping[str, Term], other: Mapping[str, Term]) -> li
     return [tidy(compare(cut, "==", 0)), coordinates(crossing), tidy(side)]
 
 
+def _on_a_line(borders: Sequence[Line], units: int) -> Block:
+    return Paragraph(
+        "The class changes at ",
+        *series(borders),
+        ". A network's output changes only where a unit of its first layer switches. If none "
+        "switches at one of these points, the output is constant around it, and so is wrong on a "
+        "whole interval on one side. That is more than an edge. Hence each point needs a unit of "
+        f"its own. That takes {len(borders)} units, and there are at most {units}.",
+    )
+
+
 def by_borders(possible: Possible) -> list[Block]:
     """For a family whose first layer is constant off their hyperplanes, or nothing."""
     task, units = possible.task, hyperplanes(possible.family)
@@ -65,6 +76,8 @@ def by_borders(possible: Possible) -> list[Block]:
             rows.setdefault(crossed[0], _border(crossed[0], places[one], places[other]))
     if len(rows) <= units:
         return []
+    if len(task.inputs) == 1:
+        return [_on_a_line([row[0] for row in rows.values()], units)]
     return [
         Paragraph(
             f"The region has a border on each of these {plural(len(rows), noun)}. For each, "

@@ -1,7 +1,7 @@
 """Targets that are limits of difference quotients of a few units."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from math import factorial
+from math import comb, factorial
 
 from flint import fmpq
 
@@ -12,27 +12,28 @@ from uaproof.kernel.core.terms import (
     ONE,
     ZERO,
     Term,
+    call,
     combination,
+    compare,
     num,
     product,
     total,
     var,
 )
+from uaproof.kernel.geometry.polyhedra import integral
 from uaproof.kernel.networks.rules.closure import Closure, Quotient
 from uaproof.present.document import (
     Block,
     Case,
     Display,
-    Grid,
     Line,
     Paragraph,
-    plain,
     series,
 )
 from uaproof.present.points import value_text
 from uaproof.present.proofs import Findings, Node, register
 from uaproof.present.proofs.no_polynomial import named_s
-from uaproof.present.text import plural
+from uaproof.present.text import numeral, plural
 from uaproof.present.tidy import tidy
 
 _SHOWN = 4
@@ -57,62 +58,89 @@ def findings(node: Node) -> Findings:
     )
 
 
+def _increment(goal: Possible) -> Term:
+    return var(next(name for name in ("h", "t", "δ", "h_0") if name not in goal.task.inputs))
+
+
 def _jets(goal: Possible, step: Closure) -> Iterator[Block]:
-    uniformly = "as the next derivative is bounded" if step.everywhere else "on a bounded domain"
-    move = "a constant" if step.everywhere else "affine too"
-    yield Paragraph(
-        f"Write s for the activation. Let z be affine, and m {move}. "
-        "The n units s(z), s(z + h·m), …, "
-        "s(z + (n − 1)·h·m) give the difference quotients in h of each order k below n. As h "
-        f"shrinks these tend to m^k·s^(k)(z), and uniformly so, {uniformly}. A weighted sum of "
-        "these limits needs no further units."
-    )
+    s, inputs, h = goal.family.activation, goal.task.inputs, _increment(goal)
+    yield Paragraph("Write s(x) = ", s, ". We get its derivatives from difference quotients.")
     for jet in step.jets:
-        value = tidy(normal(jet.value(goal.family.activation, goal.task.inputs)))
-        sources = [*map(var, goal.task.inputs), ONE]
+        sources = [*map(var, inputs), ONE]
         z, m = (
             tidy(normal(combination(zip(sources, row, strict=True))))
             for row in (jet.base, jet.move)
         )
+        orders = [(k, scale) for k, scale in enumerate(jet.scales) if scale]
         limits = (
-            named_s(k, z) if k == 0 or m is ONE else m**k * named_s(k, z)
-            for k in range(len(jet.scales))
+            (named_s(k, z) if k == 0 or m is ONE else m**k * named_s(k, z), c) for k, c in orders
         )
-        mix = combination(pair for pair in zip(limits, jet.scales, strict=True) if pair[1])
         yield Paragraph(
-            "With z = ", z, " and m = ", m, f", the limit of {plural(len(jet.scales), 'unit')} is"
+            "For each ",
+            h,
+            " other than 0, this is a network with "
+            f"{plural(orders[-1][0] + 1 if orders else 0, 'unit')}:",
         )
-        yield Display(mix, " = ", value)
-    if any(q.order for q in step.quotients):
-        yield Paragraph("The rest of the target is a polynomial, which is a limit in the same way.")
+        yield Display(combination((_difference_quotient(z, m, h, k), c) for k, c in orders))
+        yield Paragraph("As ", h, " tends to 0, it tends to")
+        yield Display(combination(limits), " = ", tidy(normal(jet.value(s, inputs))))
+    where = "on the whole line" if step.everywhere else "where it is used, as the domain is bounded"
     yield Paragraph(
-        "Up to a constant, that is the target. So a small enough h meets the tolerance."
+        "By Taylor's theorem, a difference quotient differs from its limit by at most a constant "
+        "times |",
+        h,
+        f"|, provided that the next derivative of s is bounded. That is so {where}. "
+        "Hence the convergence is uniform.",
     )
-
-
-def _chain(goal: Possible, step: Closure) -> Iterator[Block]:
-    s, inputs = goal.family.activation, goal.task.inputs
-    h = var(next(name for name in ("h", "t", "δ", "h_0") if name not in inputs))
+    rest = "a polynomial, which is a limit of difference quotients too"
+    if not any(q.order for q in step.quotients):
+        rest = "a constant, which a bias supplies"
+    limit = "the sum of these limits" if step.jets[1:] else "that limit"
     yield Paragraph(
-        "Write s(x) = ",
-        s,
-        ". The idea is that a difference quotient of units is itself a network, and that its limit "
-        "is a derivative of s times a polynomial in the inputs.",
-    )
-    for q in step.quotients[:_SHOWN]:
-        part = tidy(normal(q.moment(inputs, q.order)))
-        blocks = _quotient(s, inputs, q, h, part)
-        yield from [Case(["For ", part, ":"], blocks)] if step.quotients[1:] else blocks
-    if len(step.quotients) > _SHOWN:
-        yield Paragraph(
-            f"The other {plural(len(step.quotients) - _SHOWN, 'degree')} go the same way."
-        )
-    yield Paragraph(
-        "The domain is bounded, so the remainder in Taylor's theorem has one bound on all of it, "
-        "and each limit is uniform. So a small enough ",
+        f"The target is {limit}",
+        f" plus {rest}" * any(c is not ZERO for c in step.scales),
+        ". So a small enough ",
         h,
         " meets the tolerance.",
     )
+
+
+def _difference_quotient(z: Term, m: Term, h: Term, order: int) -> Term:
+    units = [named_s(0, z + tidy(normal(j * h * m)) if j else z) for j in range(order + 1)]
+    top = combination(
+        (units[j], (-1) ** (order - j) * comb(order, j)) for j in range(order, -1, -1)
+    )
+    return top / h**order if order > 1 else top / h if order else top
+
+
+def _chain(goal: Possible, step: Closure) -> Iterator[Block]:
+    s, inputs, h = goal.family.activation, goal.task.inputs, _increment(goal)
+    varying = [q for q in step.quotients if q.order]
+    parts = [tidy(normal(q.moment(inputs, q.order))) for q in varying]
+    is_whole = len(step.quotients) == 1 and [normal(p) for p in parts] == [
+        normal(f) for f in goal.task.formulas
+    ]
+    yield Paragraph("Write s(x) = ", s, ".")
+    if not is_whole:
+        pieces: list[Line] = [*parts[:_SHOWN], *["others like them"] * (len(parts) > _SHOWN)]
+        pieces += ["a constant"] * (len(varying) < len(step.quotients))
+        yield Paragraph(
+            "The target is a weighted sum of ",
+            *series(pieces),
+            ". Networks can be scaled and added, so it is enough to get each of these.",
+        )
+    for q, part in zip(varying[:_SHOWN], parts, strict=False):
+        blocks = _quotient(s, inputs, q, h, part)
+        yield from [Case(["For ", part, ":"], blocks)] if varying[1:] else blocks
+    if len(varying) > _SHOWN:
+        yield Paragraph(f"The other {plural(len(varying) - _SHOWN, 'degree')} go the same way.")
+    is_constant_used = len(varying) < len(step.quotients) or any(
+        not any(w) for q in varying for _, w in q.units
+    )
+    constant = "A constant term goes into the output's bias. "
+    if not goal.family.has_output_bias:
+        constant = "A constant term takes one more unit, whose input weights are 0. "
+    yield Paragraph(constant * is_constant_used, "So a small enough ", h, " meets the tolerance.")
 
 
 def _distinct_factors(part: Term, inputs: Sequence[str]) -> list[Term]:
@@ -143,66 +171,76 @@ def _by_signs(factors: Sequence[Term], bias: fmpq, h: Term) -> Iterator[Block]:
         whole,
         f". The others have a degree above {k}, so they keep a factor ",
         h,
-        " after the division. As ",
+        " after the division. The domain is bounded, so one bound on the remainder serves for all "
+        "of it. As ",
         h,
-        " tends to 0, the sum therefore tends to",
-    )
-    yield Display(named_s(k, num(bias)) * whole)
-
-
-def _why_the_limit(s: Term, inputs: Sequence[str], q: Quotient, h: str) -> Iterator[Block]:
-    if q.order == 1:
-        yield Paragraph(f"By the definition of the derivative, as {h} tends to 0, its limit is")
-        return
-    yield Paragraph(
-        f"Each term of the numerator is c·s(b + {h}·u), with a weight c, the bias b and a linear "
-        f"function u of the inputs. By Taylor's theorem, the numerator's coefficient of {h}^k is "
-        "s^(k)(b)/k! times the sum of c·u^k over its terms:"
-    )
-    rows: list[list[Line]] = []
-    for k in range(q.order + 1):
-        slope = normal(q.slope(s, k))
-        rows.append([k, value_text(slope) or slope, tidy(normal(q.moment(inputs, k)))])
-    yield Grid(["k", "s^(k)(b)", "sum of c·u^k"], rows)
-    yield Paragraph(
-        f"So the powers of {h} below {q.order} cancel. Those above {q.order} still have a factor "
-        f"{h} after the division. As {h} tends to 0, the quotient therefore tends to"
+        " tends to 0, the sum therefore tends uniformly to ",
+        named_s(k, num(bias)) * whole,
+        ".",
     )
 
 
-def _quotient(
-    s: Term, inputs: tuple[str, ...], q: Quotient, h: Term, part: Term
-) -> Iterator[Block]:
+def _by_taylor(s: Term, inputs: Sequence[str], q: Quotient, h: Term) -> Iterator[Block]:
+    """The quotient, with whole coefficients, and its limit."""
+
     def unit(w: Iterable[fmpq]) -> Term:
         linear = tidy(normal(combination(zip(map(var, inputs), w, strict=True))))
-        moved = [(h * linear, 1)] * bool(linear.free) + [(ONE, q.bias)] * bool(q.bias)
-        return named_s(0, combination(moved))
+        moved = tidy(normal(h * linear)) if len(linear.free) < 2 else h * linear
+        return named_s(
+            0, combination([(ONE, q.bias)] * bool(q.bias) + [(moved, 1)] * bool(linear.free))
+        )
 
-    top, units = combination((unit(w), c) for c, w in q.units), sum(any(w) for _, w in q.units)
-    slope, value = named_s(q.order, num(q.bias)), value_text(normal(q.slope(s, q.order)))
-    if not q.order:
-        yield Paragraph("A unit with no weights is a constant.")
-        return
+    def power(k: int) -> Term:
+        return h**k if k > 1 else h
+
+    whole = integral([c for c, _ in q.units])
+    scale = next(n / c for n, (c, _) in zip(whole, q.units, strict=True) if c)
+    units = sorted(zip(whole, q.units, strict=True), key=lambda pair: pair[0] < 0)
+    top, count = combination((unit(w), n) for n, (_, w) in units), sum(any(w) for _, w in q.units)
+    terms = {
+        k: named_s(k, num(q.bias)) * tidy(moment)
+        for k in range(q.order + 1)
+        if (moment := normal(q.moment(inputs, k) * scale / factorial(k))) is not ZERO
+    }
+    zeros = [compare(named_s(k, num(q.bias)), "==", 0) for k in terms if k < q.order]
+    yield Paragraph(
+        "For each ",
+        h,
+        f" other than 0, this is a network with {plural(count, 'unit')}",
+        " and a constant" * (count < len(q.units)),
+        ":",
+    )
+    yield Display(top / power(q.order))
+    yield Paragraph(
+        f"Expand each term of the numerator by Taylor's theorem at {numeral(q.bias)}, up to ",
+        power(q.order),
+        ". After cancelling, that leaves",
+    )
+    yield Display(total([*(t * power(k) if k else t for k, t in terms.items()), var("R")]))
+    yield Paragraph(
+        *(["Here ", *series(zeros), ". "] if zeros else []),
+        "The domain is bounded, so on all of it the remainder R is at most a constant times ",
+        call("abs", h) ** (q.order + 1),
+        ". So as ",
+        h,
+        " tends to 0, the network tends uniformly to ",
+        terms[q.order],
+        ".",
+    )
+
+
+def _quotient(s: Term, inputs: Sequence[str], q: Quotient, h: Term, part: Term) -> Iterator[Block]:
     factors = _distinct_factors(part, inputs)
-    if len(factors) > 1 and units >= 2 ** len(factors):
+    if len(factors) > 1 and sum(any(w) for _, w in q.units) >= 2 ** len(factors):
         yield from _by_signs(factors, q.bias, h)
     else:
-        yield Paragraph(
-            "For each ",
-            h,
-            " other than 0, this is a network. ",
-            f"It has {plural(units, 'unit')}, apart from constants:",
-        )
-        yield Display(top / h**q.order)
-        yield from _why_the_limit(s, inputs, q, plain(h))
-        yield Display(slope * tidy(normal(part / factorial(q.order))))
+        yield from _by_taylor(s, inputs, q, h)
+    value = value_text(normal(q.slope(s, q.order)))
     yield Paragraph(
-        "At the bias ",
-        q.bias,
-        ", ",
-        slope,
-        f" is {value}, not 0" if value else " is not 0",
-        ". So after a change of the output weights, these networks tend to ",
+        "Now ",
+        named_s(q.order, num(q.bias)),
+        f" is {value}, which is not 0" if value else " is not 0",
+        ". So after rescaling the output weights, these networks tend to ",
         part,
         ".",
     )

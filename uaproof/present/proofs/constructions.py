@@ -89,6 +89,11 @@ def _as_an_identity(net: Net, task: Task) -> list[Block]:
     return [lead, Display(var("out"), " = ", short), *blocks] if rest is None else []
 
 
+def why_it_matches(net: Net, task: Task, proof: Node) -> list[Block]:
+    """For a network that has been written out."""
+    return _as_an_identity(net, task) or proof.explain()
+
+
 def explain_network(possible: Possible, net: Net, proof: Node) -> list[Block]:
     """`proof` shows that the network matches."""
     task = possible.task
@@ -108,5 +113,4 @@ def explain_network(possible: Possible, net: Net, proof: Node) -> list[Block]:
         if table := along_one_sum(task, inner, short):
             lead = Paragraph("Write ", var(short.inputs[0]), " = ", inner, f". {start}:")
             return [lead, *equations(short), *table]
-    reason = _as_an_identity(net, task) or proof.explain()
-    return [Paragraph(f"{start}:"), *equations(net), *reason]
+    return [Paragraph(f"{start}:"), *equations(net), *why_it_matches(net, task, proof)]

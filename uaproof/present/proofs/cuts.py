@@ -19,6 +19,7 @@ from uaproof.present.document import Block, Display, Inline, Paragraph
 from uaproof.present.proofs import Findings, Mark, Node, register
 from uaproof.present.proofs.borders import by_borders
 from uaproof.present.proofs.changes import along_the_line, by_midpoints, round_the_rim
+from uaproof.present.proofs.half_spaces import by_two_half_spaces
 from uaproof.present.proofs.probes import point_of, probe_marks, targets_at, two_sides
 from uaproof.present.text import hyperplane_name, plural
 
@@ -73,7 +74,8 @@ def _without_a_search(possible: Possible, step: Cuts) -> list[Block]:
                 "one value where z is above the unit's threshold, and one where it is below."
             )
             return [Paragraph(lead), *blocks]
-    return along_the_line(possible, targets) or round_the_rim(possible, targets)
+    simple = along_the_line(possible, targets) or round_the_rim(possible, targets)
+    return simple or by_two_half_spaces(possible, targets)
 
 
 def _by_covering(possible: Possible, step: Cuts) -> Iterable[Block]:
@@ -92,8 +94,10 @@ def _by_covering(possible: Possible, step: Cuts) -> Iterable[Block]:
         )
     else:
         yield Paragraph(
-            f"It then searches all choices of {plural(most, 'case')}, and each choice leaves one "
-            f"of the {len(conditions)} conditions uncovered. That is a contradiction."
+            f"In no case does a {noun} cover more than {best}, but counting alone is not enough. "
+            f"So the computer goes through all choices of {plural(most, 'case')}, in exact "
+            f"arithmetic. Each choice leaves at least one of the {len(conditions)} conditions "
+            f"uncovered, so {plural(most, noun)} cannot cover them all."
         )
 
 
@@ -117,8 +121,9 @@ def _listing(task: Task, conditions: Sequence[_Condition]) -> Iterable[Block]:
     moved = "" if task.is_pointwise else " (after a small shift, if an edge meets a point)"
     source = "classes" if task.classifies else "target's values"
     yield Paragraph(
-        f"Suppose that a network N matches{moved}. The {source} then force "
-        f"{plural(len(conditions), 'condition')} on its outputs.{_pattern(conditions)} "
+        f"This part is a finite search by computer. Suppose that a network N matches{moved}. "
+        f"The {source} then force {plural(len(conditions), 'condition')} on its outputs."
+        f"{_pattern(conditions)} "
         + ("They are:" if shown is conditions else f"Here are {len(shown)} of them:")
     )
     yield from (Display(condition.written()) for condition in shown)

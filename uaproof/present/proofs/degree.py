@@ -1,20 +1,34 @@
-"""Bounds on the degree, the number of pieces and the rank of a network."""
+"""Bounds on the degree of a network, and on its number of pieces."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise
-from math import prod
+from math import comb, prod
 
 from flint import fmpq
 
 from uaproof.kernel.analysis.regularity import between, powers
 from uaproof.kernel.claims.propositions import Dense, Possible
 from uaproof.kernel.claims.tasks import Family, Task
+from uaproof.kernel.core.derivatives import derivative, is_smooth
 from uaproof.kernel.core.normal import normal
+from uaproof.kernel.core.state import State
 from uaproof.kernel.core.steps import denied, expect
-from uaproof.kernel.core.terms import ZERO, Term, X, call, num, total, var
+from uaproof.kernel.core.terms import (
+    TRUE,
+    ZERO,
+    Term,
+    X,
+    all_of,
+    call,
+    combination,
+    compare,
+    make,
+    num,
+    total,
+    var,
+)
 from uaproof.kernel.networks.activations import Spline
-from uaproof.kernel.networks.hypotheses import max_norm_tolerance
 from uaproof.kernel.networks.probes import locate
 from uaproof.kernel.networks.rules.annihilate import Annihilate
 from uaproof.kernel.networks.rules.degree import (
@@ -24,7 +38,6 @@ from uaproof.kernel.networks.rules.degree import (
     PieceCount,
     PolynomialOnArc,
 )
-from uaproof.kernel.networks.rules.rank import Mix, Rank, UnitPigeonhole, mixed
 from uaproof.kernel.networks.rules.restriction import Restrict
 from uaproof.present.document import (
     MOST_ROWS,
@@ -36,12 +49,12 @@ from uaproof.present.document import (
     Paragraph,
     series,
 )
-from uaproof.present.formulas import show
 from uaproof.present.points import coordinates, value_text
 from uaproof.present.proofs import Findings, Mark, Node, register
-from uaproof.present.proofs.bends import by_bends, by_equal_intervals
+from uaproof.present.proofs.bends import by_equal_intervals
 from uaproof.present.proofs.rows import target_cells
-from uaproof.present.proofs.tolerance import with_decimal
+from uaproof.present.proofs.sentences import SHORT
+from uaproof.present.rational import size
 from uaproof.present.text import listed, numeral, plural, rounded
 from uaproof.present.tidy import tidy
 
@@ -131,8 +144,10 @@ def explain(node: Node) -> Iterable[Block]:
             line = [tidy(normal(a + b * X)) for a, b in zip(origin, direction, strict=True)]
             inner = denied(node.children[0].goal, Possible).task
             yield Paragraph(
-                f"Look along the line {coordinates(line)}. There a network has the one input x, "
-                "and the target is ",
+                f"It is enough to look at the points {coordinates(line)}, for ",
+                tidy(normal(inner.domain)),
+                ". Along this line a network is one of the same size with the single input x, and "
+                "the target is ",
                 *series(tidy(normal(f)) for f in inner.formulas),
                 ".",
             )
@@ -144,52 +159,64 @@ def explain(node: Node) -> Iterable[Block]:
         case PieceCount():
             yield from _windows(node, family, task, step)
         case Curvature():
-            degree = step.spline.degree(family)
-            count = "finitely many"
-            if task.within is not ZERO:
-                count = f"at most {step.spline.joints(family) + 1:,}"
-            yield Paragraph(
-                *_activation(step.spline, family.activation),
-                "" if task.within is ZERO else _why_so_few(step.spline, family),
-                f"So a network has {count} pieces, each {_polynomial(degree)}.",
-            )
-            yield Paragraph(
-                "For ",
-                between(step.low, var(task.inputs[0]), step.high),
-                f", the target's derivative of order {degree + 1} is never 0, so on no part of "
-                f"this interval is the target {_polynomial(degree)}. ",
-                "But on some part the network is a single piece, so there it is not the target."
-                if task.within is ZERO
-                else "Cut the interval into more parts than a network can have pieces. On each "
-                "part the target is some positive distance from all such functions; let ε be below "
-                "the least of these distances. On one part the network is a single piece, so there "
-                "it errs by more than ε.",
-            )
-        case UnitPigeonhole(mixes=mixes):
-            yield from _a_unit_for_each(family, task, mixes)
-        case Rank():
-            yield from _rank(family, task, step)
+            yield from _curvature(family, task, step)
 
 
-def _a_unit_for_each(family: Family, task: Task, mixes: Sequence[Mix]) -> Iterator[Block]:
+def _curved_part(task: Task, step: Curvature, order: int) -> tuple[Term, Term | None]:
+    """An interval on which the target's derivative is never 0, and its formula if that is short."""
+    name, f = task.inputs[0], task.formulas[step.output]
+    own = between(step.low, var(name), step.high)
+    if not is_smooth(f):
+        return own, None
+    for _ in range(order):
+        f = normal(derivative(f, name))
+    low, high, *_ = State.of([task.domain]).box(name)
+    start = low if low is not None else min(fmpq(), fmpq(1) if high is None else high - 1)
+    whole = between(start, var(name), start + 1 if high is None else high)
+    is_plain = State.of([whole]).normal(all_of([task.domain, compare(f, "!=", 0)])) is TRUE
+    return whole if is_plain else own, tidy(f) if size(f) <= SHORT else None
+
+
+def _curvature(family: Family, task: Task, step: Curvature) -> Iterator[Block]:
+    degree = step.spline.degree(family)
+    order, kind = degree + 1, _polynomial(degree)
+    interval, formula = _curved_part(task, step, order)
+    name = {1: "derivative", 2: "second derivative"}.get(order, f"derivative of order {order}")
+    is_exact = task.within is ZERO
+    count = "finitely many" if is_exact else f"at most {step.spline.joints(family) + 1:,}"
+    why = "Each layer cuts each piece of the layer before into finitely many. "
     yield Paragraph(
-        f"Suppose that a network N matches, and look at these {len(mixes)} sums. Each is positive "
-        "for the target. It is so for N too, since errors within the tolerance change it by less."
+        *_activation(step.spline, family.activation),
+        why * (len(family.widths) > 1) if is_exact else _why_so_few(step.spline, family),
+        f"Hence a network has {count} pieces, each {kind}.",
     )
-    rows = []
-    for mix in mixes:
-        change = normal(max_norm_tolerance(task) * sum((abs(c) for c, _, _ in mix), fmpq()))
-        wanted = normal(mixed(task, mix))
-        rows.append([_mix(task, mix), with_decimal(wanted, change), with_decimal(change, wanted)])
-    yield Grid(["sum", "for the target", "errors change it by at most"], rows)
-    yield from by_bends(family, task, mixes) or [
-        Paragraph(
-            "The output bias cancels in each, so some hidden unit must add a positive amount. "
-            "But trying each place where a unit can bend, and each way that it can face, shows "
-            f"that none does so for two of the sums. So {len(mixes)} units are needed, "
-            "which is too many."
+    value: list[Inline] = [] if formula is None else [formula, ", which is "]
+    yield Paragraph("For ", interval, f", the target's {name} is ", *value, "never 0.")
+    if is_exact:
+        yield Paragraph(
+            f"But on some part of this interval the network is a single piece, whose {name} is 0. "
+            "So it is not the target."
         )
-    ]
+        return
+    difference = {1: "difference", 2: "second difference"}.get(
+        order, f"difference of order {order}"
+    )
+    weights = [(-1) ** (order - k) * comb(order, k) for k in range(order + 1)]
+    values = (make("named", (var(f"p{k}"),), "f") for k in range(order + 1))
+    yield Paragraph(
+        f"Cut this interval into {step.spline.joints(family) + 1:,} parts, and choose {order + 1} "
+        f"evenly spaced points inside each. There take the {difference} of a function f:"
+    )
+    yield Display(combination(zip(values, weights, strict=True)))
+    yield Paragraph(
+        f"By the mean value theorem, that is a positive multiple of the {name} at some point "
+        "between them. So for the target it is never 0. Let δ be its least size among the parts."
+    )
+    yield Paragraph(
+        f"On one of the parts the network is a single piece, so its {difference} is 0. Then at one "
+        f"of those points it errs by at least δ/{2**order}. As δ does not depend on the network, "
+        "any smaller ε is out of reach."
+    )
 
 
 def _why_so_few(spline: Spline, family: Family) -> str:
@@ -198,7 +225,7 @@ def _why_so_few(spline: Spline, family: Family) -> str:
     if len(spline.knots) != 1 or prod(layers) != spline.joints(family) + 1:
         return ""
     if len(layers) == 1:
-        return "Each unit switches at one point at most. "
+        return "So each unit switches from one formula to the other at one point at most. "
     return (
         "Where the layers before it are affine, a unit switches at most once, so a layer of n "
         "units cuts each piece into at most n + 1. That makes at most "
@@ -210,9 +237,10 @@ def _oscillation(family: Family, task: Task, step: Oscillation) -> Iterator[Bloc
     yield Paragraph(
         *_activation(step.spline, family.activation),
         _why_so_few(step.spline, family),
-        f"So a network is continuous, and has at most {step.spline.joints(family) + 1} "
-        f"pieces, each {_polynomial(step.spline.degree(family))}. It goes up and down in "
-        f"at most {step.most(family)} stretches. But the target has these values:",
+        f"Hence a network is continuous, and has at most {step.spline.joints(family) + 1} "
+        f"pieces, each {_polynomial(step.spline.degree(family))}. So the line splits into at most "
+        f"{step.most(family)} intervals, on each of which the output is monotone. But the target "
+        "has these values:",
     )
     name, points = task.inputs[0], step.points[:MOST_ROWS]
     values = (normal(task.formulas[0], {name: num(point)}) for point in points)
@@ -222,20 +250,27 @@ def _oscillation(family: Family, task: Task, step: Oscillation) -> Iterator[Bloc
         "are in different classes" if task.classifies else "differ by more than twice the tolerance"
     )
     yield Paragraph(
-        f"Neighbours {apart}. So to match, a network must rise and fall in turn, which takes "
-        f"{len(step.points) - 1} stretches. That is too many."
+        f"Neighbours {apart}. So from point to point the network too must rise and fall in turn. "
+        f"That takes {len(step.points) - 1} such intervals, which is too many."
     )
 
 
 def _degree(family: Family, step: Degree) -> Iterator[Block]:
     own, top = max(powers(step.spline.pieces[0])), step.spline.degree(family)
     layers = len(family.widths)
+    if own == 1 and not step.spline.knots:
+        yield Paragraph(
+            *_activation(step.spline, family.activation),
+            "Each layer is an affine map, and so is a composition of affine maps. So every "
+            "network, however wide, is affine.",
+        )
+        return
     start = "Away from there, a" if step.spline.knots else "A"
     exceptions = ", except on finitely many hyperplanes" * bool(step.spline.knots)
     growth = f"Each of the {layers} hidden layers multiplies the degree by at most {own}. "
     yield Paragraph(
         *_activation(step.spline, family.activation),
-        f"{start} unit is {_polynomial(own)} in what it sees, and so is a sum of such units. ",
+        f"{start} unit is {_polynomial(own)} in its inputs, and so is a sum of such units. ",
         growth * (layers > 1 and own > 1),
         f"So every network, however wide, is {_polynomial(top)}{exceptions}.",
     )
@@ -255,7 +290,7 @@ def _windows(node: Node, family: Family, task: Task, step: PieceCount) -> Iterat
     yield Paragraph(
         *_activation(step.spline, family.activation),
         _why_so_few(step.spline, family),
-        "So a network changes from one piece to the next at no more than "
+        "Hence a network changes from one piece to the next at no more than "
         f"{plural(joints, 'point')}.",
     )
     if blocks := by_equal_intervals(task, joints + 1, degree):
@@ -296,69 +331,6 @@ def _windows_on_average(
     yield Case(heading, first.explain())
 
 
-def _mix(task: Task, mix: Mix, function: str = "") -> list[Inline]:
-    words: list[Inline] = []
-    for weight, point, output in mix:
-        name = function or (f"N{output + 1}" if task.outputs > 1 else "N")
-        size = "" if abs(weight) == 1 else f"{numeral(abs(weight))}*"
-        sign = (" + " if words else "") if weight > 0 else " - " if words else "-"
-        words.append(f"{sign}{size}{name}({', '.join(map(numeral, point))})")
-    return words or ["0"]
-
-
-def _wanted(task: Task, mix: Mix) -> str:
-    value = normal(mixed(task, mix))
-    return value_text(value) or show(value)
-
-
-def _outputs_of_columns(step: Rank) -> list[int]:
-    """The output of each column, if each row applies one sum to all of them; or nothing."""
-    columns = [
-        {k for mix in column for _, _, k in mix} for column in zip(*step.matrix, strict=True)
-    ]
-    sums = [{tuple((c, point) for c, point, _ in mix) for mix in row} for row in step.matrix]
-    is_uniform = all(len(found) == 1 for found in (*columns, *sums))
-    return [min(outputs) for outputs in columns] if is_uniform else []
-
-
-def _rank(family: Family, task: Task, step: Rank) -> Iterator[Block]:
-    size, width = len(step.matrix), family.widths[-1] or 0
-    if outputs := _outputs_of_columns(step):
-        yield Paragraph(
-            "Suppose that a network matches. For any function N of the inputs, form these sums:"
-        )
-        yield from (Display(*_mix(task, row[0], "N")) for row in step.matrix)
-        why = (
-            f"Put them in a column for each of the outputs {listed(str(k + 1) for k in outputs)}. "
-            "The weights in a sum add up to 0, so the output biases cancel. A unit of the last "
-            "hidden layer has a column of its own sums, and adds a multiple of that to each column"
-        )
-    else:
-        names = " Write N1, N2, … for its outputs." * (task.outputs > 1)
-        yield Paragraph(
-            f"Suppose that a network N matches.{names} Form a {size} by {size} matrix, in which "
-            "each entry is a weighted sum of outputs. The first row has these entries:"
-        )
-        yield from (Display(*_mix(task, mix)) for mix in step.matrix[0])
-        why = (
-            "The weights in an entry add up to 0, so the output biases cancel. The entries are "
-            "chosen so that each unit of the last hidden layer adds a column times a row"
-        )
-    skip = " The weights cancel the inputs too, so the skip connection adds nothing." * family.skip
-    yield Paragraph(
-        f"{why}: a matrix of rank at most 1.{skip} With {plural(width, 'unit')} the rank is at "
-        f"most {width}, so the determinant is 0. With the target in place of the network, the "
-        "matrix is"
-    )
-    columns = [f"column {j + 1}" for j in range(size)]
-    yield Grid(columns, [[_wanted(task, mix) for mix in row] for row in step.matrix])
-    allowing = "" if task.within is ZERO else ", even after the errors that are allowed"
-    yield Paragraph(
-        f"Each diagonal entry outweighs the rest of its row{allowing}, and such a matrix "
-        "has a determinant other than 0. That is a contradiction."
-    )
-
-
 def findings(node: Node) -> Findings:
     step = node.step
     if isinstance(step, PolynomialOnArc):
@@ -368,15 +340,6 @@ def findings(node: Node) -> Findings:
         inner = node.children[0].findings()
         return replace(inner, reason=f"It fails along one line. {inner.reason}")
     family = denied(node.goal, Possible).family
-    if isinstance(step, UnitPigeonhole):
-        return Findings(
-            f"The target rises or bends in {len(step.mixes)} places, which each need a unit."
-        )
-    if isinstance(step, Rank):
-        return Findings(
-            f"The target has rank at least {len(step.matrix)}, and a layer of "
-            f"{plural(family.widths[-1] or 0, 'unit')} gives less."
-        )
     kind = _polynomial(expect(getattr(step, "spline", None), Spline).degree(family))
     if isinstance(step, Curvature):
         return Findings(f"A network has too few pieces, each {kind}, and the target is curved.")
@@ -412,8 +375,6 @@ register(
     PieceCount,
     Oscillation,
     Curvature,
-    Rank,
-    UnitPigeonhole,
     explain=explain,
     findings=findings,
     marks=marks,

@@ -28,15 +28,14 @@ from uaproof.present.document import (
     MOST_ROWS,
     Block,
     Grid,
-    Inline,
     Line,
     Paragraph,
     plain,
     sample_size,
-    series,
 )
 from uaproof.present.points import coordinates
 from uaproof.present.proofs import Findings, Node, register
+from uaproof.present.proofs.approximation import by_density
 from uaproof.present.proofs.cancelling import degree_of
 from uaproof.present.proofs.no_polynomial import THEOREM, leshno, named_s
 from uaproof.present.rational import factored
@@ -217,46 +216,7 @@ def _hypotheses(node: Node, step: Leshno) -> Iterator[Block]:
         compact = "The domain is closed and bounded, so it is compact. " * (not goal.every_domain)
         yield Paragraph(f"{compact}So the theorem applies.")
         return
-    possible = expect(goal, Possible)
-    yield Paragraph(*_application(possible, step))
-    if not possible.family.has_output_bias:
-        yield Paragraph("The theorem needs no output bias: a unit with no weights is a constant.")
-    if len(possible.family.widths) > 1:
-        yield Paragraph("Each earlier layer passes the inputs on, as closely as is needed.")
-
-
-def _application(goal: Possible, step: Leshno) -> list[Inline]:
-    task = goal.task
-    if task.size is not None:
-        return [
-            f"The functions on {plural(task.size, 'point')} form a space of finite dimension, "
-            "whose only dense subspace is the whole. So the constant and some units are a basis "
-            "of it, and the target is met exactly."
-        ]
-    if step.hull is None:
-        what = "The region's sign, 1 inside and -1 outside," if task.classifies else "The target"
-        wrong_area = (
-            " Where its sign is wrong, it is at least 1 away from the region's. So a small average "
-            "error leaves only a small wrong area."
-        )
-        return [
-            f"{what} is bounded on a bounded domain. So some continuous function is as near to it "
-            "on average as we like, by a standard fact of integration. The theorem gives a network "
-            "that is close to that function.",
-            wrong_area * task.classifies,
-        ]
-    if step.extension == task.formulas:
-        return [
-            "The target is continuous on a compact set that contains the domain. So the theorem "
-            "gives a network that is as close to it as is asked."
-        ]
-    extension = series(map(tidy, step.extension))
-    return [
-        "On the domain the target is ",
-        *extension,
-        ", which is continuous on the domain's closure. So the theorem gives a network that is "
-        "close enough.",
-    ]
+    yield from by_density(expect(goal, Possible), step)
 
 
 register(Leshno, FullRank, Unapproximable, explain=explain, findings=findings)

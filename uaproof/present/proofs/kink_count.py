@@ -45,8 +45,8 @@ def explain(node: Node) -> Iterable[Block]:
     yield Paragraph(
         "So it has a kink, a sudden change of slope, at ",
         *series(tidy(compare(kink.z, "==", 0)) for kink in kinks),
-        ". A network has a kink only where one of its units does, so each of these takes a unit "
-        "of its own.",
+        ". A network has a kink only where one of its units has one, so ",
+        "each of these takes a unit of its own." if kinks[1:] else "a unit is needed there.",
         f" That makes {plural(len(kinks), 'unit')}, and there are at most {most}."
         * (most < len(kinks)),
     )
@@ -57,20 +57,44 @@ def explain(node: Node) -> Iterable[Block]:
     if family.activation is not call("relu", X):
         yield Paragraph(_by_trial(noun, has_spare=has_spare))
         return
+    z = "the target's term c·relu(z)" if len(kinks) == 1 else "a term c·relu(z) of the target"
     yield Paragraph(
-        "To give the kink of a term c·relu(z), a lone unit must add either c·relu(z) itself or "
+        "One unit is left over. It cannot have a kink anywhere else, as nothing would cancel that. "
+        f"So it is constant, or shares its {noun} with another unit. "
+        if has_spare
+        else "No unit is left over. ",
+        f"To change the slope as {z} does, a unit on its own must give either c·relu(z) or "
         "c·relu(−z), which is c·relu(z) − c·z.",
-        " The one unit that is left over cannot have a kink of its own, for nothing would cancel "
-        f"that. It can only share the {noun} of one other unit, and these two then add "
-        "c·relu(z) plus any multiple of z." * has_spare,
+        f" Two units that share the {noun} z = 0 can give c·relu(z) plus any multiple of z."
+        * has_spare,
     )
+    yield from _linear_parts(inputs, kinks, bends.slope, has_spare=has_spare)
+
+
+def _linear_parts(
+    inputs: Sequence[str], kinks: Sequence[_Kink], slope: Sequence[fmpq], *, has_spare: bool
+) -> Iterable[Block]:
+    """What the network has besides the target's kinks, against what the target has."""
+    turns = [_affine(inputs, [-kink.scale * w for w in kink.weights], fmpq()) for kink in kinks]
+    wanted = _affine(inputs, slope, fmpq())
+    lead = "So apart from the target's relu terms and a constant, the network has "
+    if len(kinks) == 1:
+        own: list[Inline] = ["either nothing or ", turns[0]]
+        if has_spare:
+            own = ["only a multiple of ", _affine(inputs, kinks[0].weights, fmpq())]
+        yield Paragraph(lead, *own, ". But the target has ", wanted, ": a contradiction.")
+        return
     yield Paragraph(
-        "Now subtract the target's relu terms from both the target and the network. That leaves ",
-        rest,
-        " of the target. Of the network it leaves a constant, and 0 or −c·z for each term",
-        " (or, for one term, any multiple of z)" * has_spare,
-        ". ",
-        *_mismatch(inputs, kinks, bends.slope, has_spare=has_spare),
+        f"{lead}only a sum of terms from this list",
+        ", one of which may be rescaled" * has_spare,
+        ":",
+    )
+    yield Display(*series(dict.fromkeys(turns), ", "))
+    yield Paragraph(
+        "The target has ",
+        wanted,
+        " instead. ",
+        *_mismatch(inputs, kinks, slope, has_spare=has_spare),
     )
 
 
@@ -90,32 +114,24 @@ def _mismatch(
     inputs: Sequence[str], kinks: Sequence[_Kink], slope: Sequence[fmpq], *, has_spare: bool
 ) -> list[Inline]:
     """Why no such choice leaves the target's linear part."""
-    if len(kinks) == 1:
-        (kink,) = kinks
-        if has_spare:
-            return ["But no multiple of ", kink.z, " is the target's part, even up to a constant."]
-        turned = tidy(normal(-kink.scale * kink.z))
-        return ["That is a constant, or ", turned, " plus a constant. Neither is right."]
     steps = [reduce(fmpq.gcd, (k.scale * k.weights[i] for k in kinks)) for i in range(len(inputs))]
     missed = [i for i, step in enumerate(steps) if step and (slope[i] / step).q != 1]
     if missed and not has_spare:
         i = missed[0]
         return [
-            "In each c·z the coefficient of ",
+            "But in each such sum the coefficient of ",
             var(inputs[i]),
-            f" is a multiple of {numeral(steps[i])}. So they cannot make up the coefficient "
-            f"{numeral(slope[i])}.",
+            f" is a multiple of {numeral(steps[i])}, so it is not {numeral(slope[i])}.",
         ]
     is_beyond_one = all(any(not kink.weights[i] for i in missed) for kink in kinks)
     if is_beyond_one and len({steps[i] for i in missed}) == 1:
         return [
-            "In each c·z the coefficients of ",
+            "Without rescaling, the coefficients of ",
             *series(var(inputs[i]) for i in missed),
-            f" are multiples of {numeral(steps[missed[0]])}, and in the target's part none of "
-            "them is. A multiple of one z cannot mend them all, since each z lacks one of these "
-            "inputs.",
+            f" are multiples of {numeral(steps[missed[0]])}, so all of them are wrong. Rescaling "
+            "one term cannot mend them all, since each term lacks one of these inputs.",
         ]
-    return ["A computer tries each choice, and in none are the two sides equal."]
+    return ["Trying each choice of terms shows that none gives that."]
 
 
 def findings(node: Node) -> Findings:

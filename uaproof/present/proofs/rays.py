@@ -77,15 +77,35 @@ def explain(node: Node) -> Iterable[Block]:
         )
         return
     rim = {1: "pair of ends", 2: "curve"}.get(size, "surface")
+    has_edges = task.classifies and not task.is_pointwise
     yield Paragraph(
         f"{start}The {rim} ",
         compare(step.gauge, "==", _short_decimal(step.low, step.high)),
-        f" surrounds P; call it the rim. There {far}. {so} at P than anywhere on the rim.",
+        f" surrounds P; call it the rim. {'Around it' if task.classifies else 'There'} {far}.",
+        f" {so} at P than anywhere on the rim." * (not has_edges),
     )
-    if _is_deep(node):
-        yield from _by_open_maps(size, is_peak=step.inner)
-    else:
+    if not _is_deep(node):
         yield _along_a_ray(possible, step, has_spare_direction=len(node.children) == 3)
+        return
+    if has_edges:
+        yield _despite_edges(step, task)
+    yield from _by_open_maps(size, is_peak=step.inner)
+
+
+def _despite_edges(step: MaximumPrinciple, task: Task) -> Block:
+    """Why a continuous output is strictly higher, or lower, at the centre than on the rim."""
+    sign, bound, way = (
+        ("positive", "most", "higher") if step.inner else ("negative", "least", "lower")
+    )
+    zero = (
+        " (It is not 0 all round P. With these units, that would make it 0 on an open part of the "
+        "other class too.)"
+    )
+    return Paragraph(
+        "The network errs only on edges, which fill no ball, and it is continuous. So the output "
+        f"is at {bound} 0 on the rim and, after moving P a little, {sign} at P."
+        f"{zero * (task.tie == step.inner)} Thus it is {way} at P than anywhere on the rim."
+    )
 
 
 def _by_open_maps(size: int, *, is_peak: bool) -> Iterable[Block]:
@@ -126,9 +146,16 @@ def _along_a_ray(possible: Possible, step: MaximumPrinciple, *, has_spare_direct
             "Along the line through P in that direction, only the last unit changes. Its "
             "activation is monotone, so the output is monotone along that line."
         )
+    end = "Yet that way leads to the rim: a contradiction."
+    if possible.task.classifies and not possible.task.is_pointwise:
+        label = int(step.inner)
+        end = (
+            f"The same holds for the points near P, so all that the network puts in class {label} "
+            "stay there as they move that way. Yet they reach the rim. So the network is wrong on "
+            "a whole ball, near P or at the rim, and that is more than an edge."
+        )
     return Paragraph(
-        f"{lead} So going one way from P it never {'falls' if step.inner else 'rises'}. Yet that "
-        "way leads to the rim: a contradiction."
+        f"{lead} So going one way from P it never {'falls' if step.inner else 'rises'}. {end}"
     )
 
 

@@ -2,7 +2,7 @@
 
 from uaproof.kernel.claims.tasks import Task
 from uaproof.kernel.core.normal import normal
-from uaproof.kernel.core.terms import Term
+from uaproof.kernel.core.terms import ZERO, Term
 from uaproof.present.formulas import show
 from uaproof.present.points import value_text
 from uaproof.present.text import numeral, rounded
@@ -25,6 +25,8 @@ def beside_tolerance(error: Term, task: Task) -> str:
     """Such as "1/8, which is more than the tolerance 0.124". The caller knows that it is."""
     if task.within == "any":
         return f"{with_decimal(error)}, so no network meets a smaller tolerance"
+    if task.within is ZERO:
+        return f"{with_decimal(error)}, so no network equals the target"
     allowed = normal(task.tolerance)
     return (
         f"{with_decimal(error, allowed)}, which is more than the tolerance "
