@@ -11,14 +11,19 @@ from uaproof.kernel.claims.tasks import Family, Task
 from uaproof.kernel.core.derivatives import derivative
 from uaproof.kernel.core.normal import is_true, normal
 from uaproof.kernel.core.state import State
-from uaproof.kernel.core.terms import TRUE, X, call, num, substitute, var
+from uaproof.kernel.core.terms import TRUE, ZERO, Term, X, call, num, substitute, var
 from uaproof.kernel.networks.hypotheses import max_norm_tolerance
 from uaproof.kernel.networks.rules.rank import Mix
-from uaproof.present.document import Block, Display, Paragraph
+from uaproof.present.document import MOST_ROWS, Block, Display, Grid, Line, Paragraph
+from uaproof.present.formulas import show
 from uaproof.present.proofs.cancelling import degree_of
-from uaproof.present.proofs.tolerance import beside_tolerance
+from uaproof.present.proofs.tolerance import beside_tolerance, with_decimal
 from uaproof.present.text import numeral
 from uaproof.present.tidy import tidy
+
+_SPACINGS = [fmpq(1, q) for q in (1, 2, 10, 20, 100)]
+_MOST_STEPS = 200
+"""The grids on which the ends of intervals are sought, and the points that are tried of each."""
 
 
 def _length(task: Task) -> fmpq | None:
@@ -89,6 +94,57 @@ def by_equal_intervals(task: Task, count: int, degree: int) -> list[Block]:
             "the interval reaches, or comes as near as we like to,"
         ),
         Display(tidy(normal(abs(lead) * L**2 / 8)), " = ", beside_tolerance(least, task), "."),
+    ]
+
+
+def _bend(task: Task, low: fmpq, high: fmpq) -> Term:
+    """The size of the target's second difference at the ends and the middle of an interval."""
+    a, m, b = (normal(task.formulas[0], task.named([x])) for x in (low, (low + high) / 2, high))
+    return normal(call("abs", a - 2 * m + b))
+
+
+def _round_ends(task: Task, count: int) -> list[fmpq]:
+    """The ends of so many intervals, each as short as a grid allows with a bend of four errors."""
+    low, high, *_ = State.of([task.domain]).box(task.inputs[0])
+    if low is None or high is None or _length(task) is None or count > MOST_ROWS:
+        return []
+    for spacing in _SPACINGS:
+        steps = range(int((low / spacing).ceil()), int((high / spacing).floor()) + 1)
+        grid = [
+            x
+            for k in steps[:_MOST_STEPS]
+            if normal(task.domain, task.named([x := k * spacing])) is TRUE
+        ]
+        ends = grid[:1]
+        for x in grid[1:]:
+            if is_true(_bend(task, ends[-1], x), ">", 4 * max_norm_tolerance(task)):
+                ends.append(x)
+            if len(ends) > count:
+                return ends
+    return []
+
+
+def by_round_intervals(task: Task, count: int) -> list[Block]:
+    """For a continuous network with `count` affine pieces. Nothing if no round intervals do it."""
+    if task.outputs > 1 or not (ends := _round_ends(task, count)):
+        return []
+    rows: list[list[Line]] = [
+        [a, (a + b) / 2, b, with_decimal(normal(_bend(task, a, b) / 4))] for a, b in pairwise(ends)
+    ]
+    end = (
+        "positive"
+        if task.least_tolerance is ZERO
+        else f"more than the tolerance {show(task.tolerance)}"
+    )
+    return [
+        Paragraph(
+            f"Take the {count} intervals from a to b below. One of them has no such point inside, "
+            "so on it the network N is affine. With m as its middle, N(a) − 2·N(m) + N(b) is then "
+            "0. Errors of size at most E change that sum by at most 4·E. So for the target f, "
+            "some error is at least a quarter of |f(a) − 2·f(m) + f(b)|:"
+        ),
+        Grid(["a", "m", "b", "error at least"], rows),
+        Paragraph(f"On each interval that is {end}, so no network is close enough."),
     ]
 
 

@@ -22,9 +22,9 @@ from uaproof.present.proofs.rows import MOST_INPUTS, target_cells
 from uaproof.present.text import listed, plural
 
 
-def by_midpoints(task: Task, targets: Targets) -> list[Block]:
+def by_midpoints(targets: Targets) -> list[Block]:
     """For an output that is monotone in an affine z: a pair of each class, with one midpoint."""
-    if not task.classifies or task.outputs > 1 or len(task.inputs) > MOST_INPUTS:
+    if any(len(point) > MOST_INPUTS for point in targets):
         return []
     by_sum: dict[bool, dict[Point, tuple[Point, Point]]] = {True: {}, False: {}}
     for p, q in combinations_with_replacement(targets, 2):

@@ -58,6 +58,11 @@ def _without_wires(output: Term) -> Term:
                 pairs = [(a.args[0] if a is unit else a, k) for a, k in pairs if a is not other]
         if len(pairs) == len(t.args):
             return t
+        pairs = [
+            (part, c * k)
+            for a, c in pairs
+            for part, k in (zip(a.args, a.data, strict=True) if a.op == "sum" else [(a, 1)])
+        ]
         bent = [(a, c) for a, c in pairs if "relu" in a.ops]
         straight = tidy(normal(combination((a, c) for a, c in pairs if "relu" not in a.ops)))
         rest = (

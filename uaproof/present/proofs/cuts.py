@@ -68,7 +68,8 @@ def _without_a_search(possible: Possible, step: Cuts) -> list[Block]:
     if is_cellwise_constant(possible.family):
         if blocks := by_borders(possible):
             return blocks
-        if most == 1 and (blocks := by_midpoints(task, targets)):
+        is_binary = task.classifies and task.outputs == 1
+        if most == 1 and is_binary and (blocks := by_midpoints(targets)):
             lead = (
                 "Let z be the weighted sum of the one unit in the first layer. The output takes "
                 "one value where z is above the unit's threshold, and one where it is below."

@@ -28,7 +28,7 @@ from uaproof.kernel.core.terms import (
     total,
     var,
 )
-from uaproof.kernel.networks.activations import Spline
+from uaproof.kernel.networks.activations import Spline, kink_count
 from uaproof.kernel.networks.probes import locate
 from uaproof.kernel.networks.rules.annihilate import Annihilate
 from uaproof.kernel.networks.rules.degree import (
@@ -51,7 +51,7 @@ from uaproof.present.document import (
 )
 from uaproof.present.points import coordinates, value_text
 from uaproof.present.proofs import Findings, Mark, Node, register
-from uaproof.present.proofs.bends import by_equal_intervals
+from uaproof.present.proofs.bends import by_equal_intervals, by_round_intervals
 from uaproof.present.proofs.rows import target_cells
 from uaproof.present.proofs.sentences import SHORT
 from uaproof.present.rational import size
@@ -293,7 +293,10 @@ def _windows(node: Node, family: Family, task: Task, step: PieceCount) -> Iterat
         "Hence a network changes from one piece to the next at no more than "
         f"{plural(joints, 'point')}.",
     )
-    if blocks := by_equal_intervals(task, joints + 1, degree):
+    blocks = by_equal_intervals(task, joints + 1, degree)
+    if not blocks and kink_count(family.activation):
+        blocks = by_round_intervals(task, joints + 1)
+    if blocks:
         yield from blocks
         return
     yield Paragraph(

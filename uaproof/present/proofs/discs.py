@@ -109,8 +109,9 @@ def _inside(layer: OneLayer, gap: _Gap, task: Task, name: str) -> list[Block]:
     """That the layer is positive on the inner disc."""
     tops = [_largest([unit], gap.inner) for unit in layer.units]
     drops = [-unit.outgoing * top for unit, top in zip(layer.units, tops, strict=True) if top > 0]
-    end = f"So no unit is on there, and {name} is {numeral(layer.bias)}."
-    if layer.op == "step" and max(tops) >= 0:
+    apart = ", apart from the units' own lines" * (layer.op == "step" and max(tops) == 0)
+    end = f"So no unit is on there{apart}, and {name} is {numeral(layer.bias)}."
+    if layer.op == "step" and drops:
         return []
     if drops and sum(drops) < layer.bias:
         end = f"So {name} is at least {numeral(layer.bias - sum(drops))} there."
@@ -145,8 +146,11 @@ def _walls(layer: OneLayer, task: Task, most: int) -> dict[Term, tuple[int, ...]
             rows = [[-u.outgoing * w for w in (*u.weights, u.bias)] for u in units]
             *weights, bias = (sum(column, fmpq()) for column in zip(*rows, strict=True))
             room = layer.bias * (layer.op == "relu") - bias
-            left = tidy(normal(combination(zip(map(var, task.inputs), weights, strict=True))))
-            found[compare(left, "<=", room)] = integral([*(-w for w in weights), room])
+            scale = 1 / abs(units[0].outgoing) if size == 1 else fmpq(1)
+            left = combination(zip(map(var, task.inputs), weights, strict=True))
+            found[compare(tidy(normal(scale * left)), "<=", scale * room)] = integral(
+                [*(-w for w in weights), room]
+            )
     return found
 
 
@@ -198,11 +202,11 @@ def by_a_polygon(task: Task, output: Term) -> list[Block]:
         return []
     if (turned := _facing_out(layer, 1 if gap.inner_class else -1)) is None:
         return []
-    name = "the output" if gap.inner_class else "minus the output"
-    lead: list[Inline] = []
+    name = "the output" if gap.inner_class else "g"
+    lead: list[Inline] = [] if gap.inner_class else ["Let g be minus the output. "]
     if [u.argument for u in turned.units] != [u.argument for u in layer.units]:
         steps = ((make("step", (u.argument,), task.tie), u.outgoing) for u in turned.units)
         rewritten = combination([(ONE, turned.bias), *steps])
-        lead = [f"Off the units' lines step(z) = 1 − step(−z), so {name} is ", rewritten, "."]
+        lead += [f"Off the units' lines step(z) = 1 − step(−z), so {name} is ", rewritten, "."]
     inside, outside = _inside(turned, gap, task, name), _outside(turned, gap, task, name)
     return [*[Paragraph(*lead)] * bool(lead), *inside, *outside] if inside and outside else []

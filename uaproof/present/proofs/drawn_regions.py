@@ -11,6 +11,7 @@ from uaproof.kernel.core.state import State
 from uaproof.kernel.core.steps import expect
 from uaproof.kernel.core.terms import (
     FALSE,
+    NEG,
     NIL,
     POS,
     TRUE,
@@ -26,7 +27,7 @@ from uaproof.kernel.core.terms import (
     subterms,
     var,
 )
-from uaproof.kernel.geometry.polyhedra import Polyhedron, cells, plane_of
+from uaproof.kernel.geometry.polyhedra import Polyhedron, cells, plane_of, walls_of
 from uaproof.kernel.networks.probes import is_piecewise_linear
 from uaproof.present.document import MOST_ROWS, Block, Display, Grid, Line, Paragraph
 from uaproof.present.points import coordinates
@@ -111,34 +112,49 @@ def _intervals(name: str, ends: Sequence[fmpq]) -> list[tuple[Term, fmpq]]:
     ]
 
 
+def _first_layer(output: Term) -> list[Term]:
+    """The arguments of the innermost steps, if the output sees the inputs only through those."""
+    steps = [t for t in subterms(output) if t.op == "step"]
+    sums = [unit.args[0] for unit in steps if "step" not in unit.args[0].ops]
+    later = [output, *(unit.args[0] for unit in steps if unit.args[0] not in sums)]
+    return [] if any(rewrite(t, "step", lambda _: ZERO).free for t in later) else sums
+
+
 def _on_a_grid(task: Task, output: Term) -> list[Block]:
-    """For steps in the plane along the two axes: the output on each rectangle, as a map."""
-    layer = one_layer(output, task.inputs) if len(task.inputs) == 2 else None
-    if layer is None or layer.op != "step" or any(all(u.weights) for u in layer.units):
+    """For steps along the axes, in one or two inputs: the output on each part, as a map."""
+    planes = [plane_of(normal(z), task.inputs) for z in _first_layer(output)]
+    upright = [p for p in planes if p and sum(map(bool, p[:-1])) == 1]
+    if len(task.inputs) > 2 or len(upright) < len(planes):
         return []
-    ends = [sorted({-u.bias / u.weights[k] for u in layer.units if u.weights[k]}) for k in (0, 1)]
-    if not all(0 < len(own) < _MOST_COLUMNS for own in ends):
+    ends = [sorted({fmpq(-p[-1], p[k]) for p in upright if p[k]}) for k in range(len(task.inputs))]
+    if not all(0 < len(own) < (_MOST_COLUMNS if ends[1:] else MOST_ROWS) for own in ends):
         return []
-    columns, rows = map(_intervals, task.inputs, ends)
-    table: list[list[Line]] = [
-        [band, *(normal(output, task.named((x, y))) for _, x in columns)] for band, y in rows[::-1]
-    ]
+    first, *others = map(_intervals, task.inputs, ends)
+    header: list[Line]
+    table: list[list[Line]]
+    if others:
+        cut = "The units switch at lines that cut the plane into rectangles"
+        header = ["", *(band for band, _ in first)]
+        table = [
+            [band, *(normal(output, task.named((x, y))) for _, x in first)]
+            for band, y in reversed(others[0])
+        ]
+    else:
+        cut = "The units switch at points that cut the line into intervals"
+        header = ["interval", "output"]
+        table = [[band, normal(output, task.named([x]))] for band, x in first]
+    has_zero = any(cell is ZERO for row in table for cell in row)
+    positive = "nonnegative output" if task.tie and has_zero else "positive output"
     return [
-        Paragraph("The units' lines cut the plane into rectangles, with these outputs:"),
-        Grid(["", *(band for band, _ in columns)], table),
-        Paragraph(
-            "The rectangles with a positive output make up the region, and on the others the "
-            f"output is negative. {_edges(task)}"
-        ),
+        Paragraph(f"{cut}. The output is constant on each:"),
+        Grid(header, table),
+        Paragraph(f"Those with a {positive} make up the region. {_edges(task)}"),
     ]
 
 
 def _by_cells(task: Task, output: Term) -> list[Block]:
     """The output on each cell of the first layer, if it is constant on each."""
-    steps = [t for t in subterms(output) if t.op == "step"]
-    sums = [unit.args[0] for unit in steps if "step" not in unit.args[0].ops]
-    later = [output, *(unit.args[0] for unit in steps if unit.args[0] not in sums)]
-    if not sums or any(rewrite(t, "step", lambda _: ZERO).free for t in later):
+    if not (sums := _first_layer(output)):
         return []
     rows: list[list[Line]] = []
     by_output: dict[fmpq, list[str]] = {}
@@ -159,7 +175,10 @@ def _by_cells(task: Task, output: Term) -> list[Block]:
     )
     if len(rows) <= MOST_ROWS:
         heads = [["sign of ", tidy(z)] if len(sums) <= 2 else tidy(z) for z in sums] * has_signs
-        start, grid = f"{lead}:", Grid([*heads, "a point in it", "output", "class"], rows)
+        given = ". The first columns give the sign of each unit's argument" * (
+            has_signs and len(sums) > 2
+        )
+        start, grid = f"{lead}{given}:", Grid([*heads, "a point in it", "output", "class"], rows)
     else:
         start = f"{lead}. So it is enough to try one point of each. Grouped by output, that gives:"
         rows = [
@@ -172,40 +191,52 @@ def _by_cells(task: Task, output: Term) -> list[Block]:
     return [Paragraph(start), grid, Paragraph(end)]
 
 
-def _open(condition: Term) -> Term:
-    """A normal condition with its weak inequalities made strict."""
-    return rewrite(condition, "cmp", lambda t: has_sign(t.args[0], t.data & ~NIL or NIL))
+def _simplified(condition: Term, known: State, cell: Polyhedron, inputs: Sequence[str]) -> Term:
+    """A condition within an open cell, apart from edges."""
 
+    def settled(test: Term) -> Term:
+        plane = plane_of(test.args[0], inputs)
+        signs = cell.signs(plane) if plane else NEG | POS
+        if signs != NEG | POS:
+            return TRUE if signs & test.data else FALSE
+        return has_sign(test.args[0], test.data & ~NIL or NIL)
 
-def _simplified(condition: Term, known: State) -> Term:
-    """With the sides of each comparison first, or an abs would be spread over two of them."""
+    # The sides come first, or an abs would be spread over two comparisons.
     sides = rewrite(
         condition, "cmp", lambda t: make("cmp", tuple(map(known.normal, t.args)), t.data)
     )
-    return known.normal(sides)
+    return normal(rewrite(known.normal(sides), "cmp", settled))
 
 
 def _by_cases(task: Task, output: Term) -> list[Block]:
     """The output and the region in each case that takes the kinks out of both."""
-    region = task.formulas[0]
-    leaves = cases_of(Aim((task.domain,), TRUE), all_of([compare(output, ">", 0), region]))
+    region, inputs = task.formulas[0], task.inputs
     rows: list[list[Line]] = []
-    for leaf in leaves:
+    has_zero = False
+    for leaf in cases_of(Aim((task.domain,), TRUE), all_of([compare(output, ">", 0), region])):
         known = leaf.aim.known
-        value, wanted = known.normal(output), _simplified(region, known)
-        is_same = _open(known.normal(compare(value, ">", 0))) is _open(wanted)
-        if value is ZERO or not is_same or not plane_of(value, task.inputs):
+        walls = walls_of(all_of(known.conditions()), inputs)[0]
+        if known.solved or (cell := Polyhedron.within(len(inputs), walls)) is None:
+            continue  # The case lies on edges.
+        value = known.normal(output)
+        given, wanted = (
+            _simplified(c, known, cell, inputs) for c in (task.is_positive(value), region)
+        )
+        if given is not wanted or not plane_of(value, inputs):
             return []
+        has_zero |= value is ZERO
         part = {TRUE: "everywhere", FALSE: "nowhere"}.get(wanted, tidy(wanted))
         rows.append([leaf.heading, tidy(value), part])
     if len(rows) < 2:
         return []
+    sign = "at least 0" if has_zero and task.tie else "positive"
+    zero = f" An output of 0 counts as class {task.tie} here." * has_zero
     return [
         Paragraph("Split into cases, and simplify the output and the region's condition in each."),
         Grid(["case", "output", "class 1 where"], rows),
         Paragraph(
-            "In each case the output is positive on class 1 and negative on the rest, except "
-            f"where it is 0. That is on finitely many {_nouns(task)}, which count as edges."
+            f"In each case the output is {sign} just on class 1, apart from finitely many "
+            f"{_nouns(task)}, which count as edges.{zero}"
         ),
     ]
 
@@ -220,5 +251,6 @@ def why_it_draws(task: Task, output: Term) -> list[Block]:
     if is_polyhedral and (blocks := _by_counting(task, output)):
         return blocks
     if "step" not in output.ops:
-        return _by_cases(task, output)
+        is_solid = not any(t.op == "cmp" and t.data == NIL for t in subterms(normal(task.domain)))
+        return _by_cases(task, output) if is_solid else []
     return _on_a_grid(task, output) or _by_cells(task, output) if task.domain is TRUE else []

@@ -1,9 +1,11 @@
 """What no width can follow: jumps, growth, waves, kinks, and the lack of biases."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import permutations
 
 from flint import fmpq
 
+from uaproof.kernel.analysis.balls import enclose
 from uaproof.kernel.analysis.regularity import between, elementary, growth
 from uaproof.kernel.claims.propositions import Possible
 from uaproof.kernel.claims.tasks import Family, Task
@@ -48,6 +50,8 @@ from uaproof.present.tidy import tidy
 _T = var("t")
 _QUARTERS = 8
 """Of a period, which are tried as the places of the target's highest and lowest values."""
+_NEARLY = fmpq(99, 100)
+"""Of gaps this near the widest, the first is taken, since enclosures of equal gaps differ."""
 
 
 def _place(task: Task, path: Sequence[Term]) -> str:
@@ -172,15 +176,18 @@ def _swing(task: Task, step: Periodicity) -> list[list[Term]]:
     is_analytic = task.domain is TRUE and is_smooth(task.formulas[step.output])
     quarters = [normal(step.period * fmpq(k, 4)) for k in range(_QUARTERS)]
     values = {
-        t: value.data
+        t: normal(target_at(task, point(t), step.output)[1])
         for t in quarters
-        if (is_analytic or is_true(t, ">=", num(step.start)))
-        and (value := normal(target_at(task, point(t), step.output)[1])).op == "num"
+        if is_analytic or is_true(t, ">=", num(step.start))
     }
-    if values:
-        high, low = (pick(values, key=values.__getitem__) for pick in (max, min))
-        if is_true(num(values[high] - values[low]), ">", 2 * task.least_tolerance):
-            return [point(high), point(low)]
+    gaps = {
+        (high, low): enclose(normal(values[high] - values[low])).low or fmpq()
+        for high, low in permutations(values, 2)
+    }
+    widest = max(gaps.values(), default=fmpq())
+    for pair, gap in gaps.items():
+        if gap > widest * _NEARLY and is_true(num(gap), ">", 2 * task.least_tolerance):
+            return [point(t) for t in pair]
     return [point(num(step.high)), point(num(step.low))]
 
 
@@ -266,7 +273,7 @@ def _one_sided(task: Task, step: Nonsmoothness) -> list[Inline]:
         tidy(forms[0]),
         ", and just to the right it is ",
         tidy(forms[1]),
-        f". At that point these have the {what} ",
+        f". At that point their {what} are ",
         tidy(left),
         " and ",
         tidy(right),

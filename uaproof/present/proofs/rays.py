@@ -1,14 +1,15 @@
 """One class enclosed in the other, or a peak or a pit."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from flint import fmpq
 
 from uaproof.kernel.claims.propositions import Possible
 from uaproof.kernel.claims.tasks import Task
-from uaproof.kernel.core.normal import normal
+from uaproof.kernel.core.normal import is_true, normal
 from uaproof.kernel.core.steps import denied, expect
-from uaproof.kernel.core.terms import ZERO, compare, num
+from uaproof.kernel.core.terms import TRUE, ZERO, compare, num, substitute
 from uaproof.kernel.geometry.rules.cuts import is_cellwise_constant
 from uaproof.kernel.networks.rules.rays import MaximumPrinciple, layer_widths
 from uaproof.present.document import Block, Paragraph
@@ -16,7 +17,11 @@ from uaproof.present.proofs import Findings, Mark, Node, register
 from uaproof.present.proofs.borders import by_borders
 from uaproof.present.proofs.probes import place
 from uaproof.present.proofs.tolerance import with_decimal
-from uaproof.present.text import numeral, plural
+from uaproof.present.text import listed, numeral, plural
+
+_SCALES = (1, 2, 10)
+"""The denominators that are tried for the centre."""
+_DISTANCES = [fmpq(1), fmpq(2), fmpq(1, 2), fmpq(3), fmpq(5), fmpq(10)]
 
 
 def _is_deep(node: Node) -> bool:
@@ -60,6 +65,37 @@ def _values(step: MaximumPrinciple, task: Task) -> tuple[str, str, str]:
     )
 
 
+def _with_a_round_centre(step: MaximumPrinciple, task: Task) -> MaximumPrinciple:
+    """Any point of the core serves as its centre."""
+    for scale in _SCALES:
+        centre = tuple(fmpq((c * scale + fmpq(1, 2)).floor(), scale) for c in step.centre)
+        if is_true(substitute(step.gauge, task.named(centre)), "<", num(step.core)):
+            return replace(step, centre=centre)
+    return step
+
+
+def _at_three_points(step: MaximumPrinciple, task: Task) -> Block | None:
+    """For values on a line: the centre, and a round point on each side where the target differs."""
+    (centre,), sign = step.centre, 1 if step.inner else -1
+    for distance in _DISTANCES if not task.classifies else ():
+        places = [centre - distance, centre, centre + distance]
+        if any(normal(task.domain, task.named([x])) is not TRUE for x in places):
+            continue
+        values = [normal(task.formulas[step.output], task.named([x])) for x in places]
+        if all(is_true(sign * (values[1] - v), ">", 2 * task.least_tolerance) for v in values[::2]):
+            wanted = (
+                f"{with_decimal(v)} at {numeral(x)}" for v, x in zip(values, places, strict=True)
+            )
+            apart = " These are more than two errors apart." * (task.least_tolerance is not ZERO)
+            ways = "rise and then fall" if step.inner else "fall and then rise"
+            return Paragraph(
+                f"The target is {listed(wanted)}.{apart} So the output must {ways}. But the "
+                "activation is monotone, so with one hidden unit the output is monotone too: a "
+                "contradiction."
+            )
+    return None
+
+
 def explain(node: Node) -> Iterable[Block]:
     step, possible = expect(node.step, MaximumPrinciple), denied(node.goal, Possible)
     family, task = possible.family, possible.task
@@ -67,10 +103,11 @@ def explain(node: Node) -> Iterable[Block]:
     if is_of_steps and (blocks := by_borders(possible)):
         yield from blocks
         return
+    step = _with_a_round_centre(step, task)
     size, (near, far, so) = len(task.inputs), _values(step, task)
     start = f"{'Around' if task.classifies else 'At'} the point P = {place(step.centre)}, {near}. "
     if size == 1 and not _is_deep(node) and len(node.children) != 3:
-        yield Paragraph(
+        yield _at_three_points(step, task) or Paragraph(
             f"{start}Further out, on the left and on the right, {far}. {so} at P than somewhere "
             "on each side of it. But one hidden unit only rises or only falls, and then so does "
             "the output: a contradiction."
@@ -150,9 +187,9 @@ def _along_a_ray(possible: Possible, step: MaximumPrinciple, *, has_spare_direct
     if possible.task.classifies and not possible.task.is_pointwise:
         label = int(step.inner)
         end = (
-            f"The same holds for the points near P, so all that the network puts in class {label} "
-            "stay there as they move that way. Yet they reach the rim. So the network is wrong on "
-            "a whole ball, near P or at the rim, and that is more than an edge."
+            f"The same holds from any point near P. So whatever the network puts in class {label} "
+            "there stays in that class all the way to the rim. Hence it is wrong on a whole ball, "
+            "near P or at the rim, and that is more than an edge."
         )
     return Paragraph(
         f"{lead} So going one way from P it never {'falls' if step.inner else 'rises'}. {end}"
@@ -171,7 +208,10 @@ def findings(node: Node) -> Findings:
 
 
 def marks(node: Node) -> Iterable[Mark]:
-    yield Mark(tuple(map(num, expect(node.step, MaximumPrinciple).centre)), "P")
+    task = denied(node.goal, Possible).task
+    yield Mark(
+        tuple(map(num, _with_a_round_centre(expect(node.step, MaximumPrinciple), task).centre)), "P"
+    )
 
 
 register(MaximumPrinciple, explain=explain, findings=findings, marks=marks)

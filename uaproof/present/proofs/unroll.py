@@ -6,16 +6,17 @@ from collections.abc import Iterable, Sequence
 from uaproof.kernel.claims.propositions import Possible
 from uaproof.kernel.claims.tasks import Task
 from uaproof.kernel.core.steps import denied, expect
-from uaproof.kernel.core.terms import Term, substitute, var
+from uaproof.kernel.core.terms import FALSE, TRUE, Term, X, call, substitute, var
+from uaproof.kernel.networks.hypotheses import side_of_level
 from uaproof.kernel.networks.probes import Probe, locate
+from uaproof.kernel.networks.rules.resolve import Resolve
 from uaproof.kernel.networks.rules.unroll import MonotoneChain, Scaled, Unroll
-from uaproof.present.document import Block, Case, Paragraph
+from uaproof.present.document import Block, Paragraph
 from uaproof.present.proofs import Findings, Mark, Node, register
 from uaproof.present.proofs.changes import by_midpoints
 from uaproof.present.proofs.probes import looking_at, probe_marks, targets_at
+from uaproof.present.proofs.resolve import sums
 from uaproof.present.text import numeral, plural
-
-_MOST_CASES = 5
 
 
 def _as_one_unit(block: Block) -> Block:
@@ -54,8 +55,19 @@ def _chain(node: Node, task: Task, step: MonotoneChain) -> Iterable[Block]:
         f"The activation never {'falls' if step.rising else 'rises'}, and each hidden layer has "
         "one unit. So the output is a monotone function of the first unit's weighted sum z."
     )
-    if blocks := by_midpoints(task, targets_at(task, step.probes)):
-        yield from [monotone, *blocks]
+    targets, classes = targets_at(task, step.probes), list[Block]()
+    if step.level is not None and not task.classifies:
+        sides = {p: side_of_level(task.tightest, t[0], step.level) for p, t in targets.items()}
+        targets = {point: (TRUE if side > 0 else FALSE,) for point, side in sides.items()}
+        which = "first output" if task.outputs > 1 else "output"
+        classes.append(
+            Paragraph(
+                f"Say that a point has class 1 if the {which} has to be above "
+                f"{numeral(step.level)} there, and class 0 if it has to be below."
+            )
+        )
+    if (classes or (task.classifies and task.outputs == 1)) and (blocks := by_midpoints(targets)):
+        yield from [monotone, *classes, *blocks]
         return
     yield from looking_at(task, step.probes)
     if step.level is not None and not task.classifies:
@@ -84,20 +96,50 @@ def explain(node: Node) -> Iterable[Block]:
     elif step.focus:
         yield Paragraph(f"Look only at output {step.focus[0] + 1}.")
     scaled = Scaled(possible, step.focus)
-    yield Paragraph(
-        "Take the weights as unknowns."
-        + " The size of a unit's outgoing weight can move into its own weights, which leaves only "
-        "its sign, and makes the conditions linear." * any(scaled.scales)
-    )
-    cases = list(zip(scaled.cases(), node.children, strict=False))
-    if len(step.proofs) == 1 or len(cases) < len(step.proofs):
+    yield from _as_unknowns(possible, scaled, len(step.proofs))
+    resolved = [proof for proof in step.proofs if isinstance(proof, Resolve)]
+    if len(resolved) < len(step.proofs) or not all(scaled.scales):
+        yield Paragraph(
+            "Unit j of layer l has the weights w_l_j_1, w_l_j_2, … and the bias b_l_j, where the "
+            "output counts as the last layer."
+        )
         yield from node.children[0].explain()
+        others = len(step.proofs) - 1
+        yield from [
+            Paragraph(f"The other choices of signs, {others} in all, go the same way.")
+        ] * bool(others)
         return
-    for case, child in cases[:_MOST_CASES]:
-        counts = " and ".join(str(n) for n, s in zip(case, scaled.scales, strict=True) if s)
-        yield Case(f"Units with a positive outgoing weight: {counts}.", child.explain())
-    if len(cases) > _MOST_CASES:
-        yield Paragraph(f"The other {plural(len(cases) - _MOST_CASES, 'case')} go the same way.")
+    yield Paragraph(
+        "Now say, for each unit and each point, on which piece of the activation the unit is "
+        "there. That is a linear inequality in the unknowns, and it makes the output at each "
+        "point linear in them too. So each such choice gives a system of linear conditions, and "
+        "the network would solve one of these systems."
+    )
+    count = sum(map(sums, resolved))
+    yield Paragraph(
+        f"A computer goes through the choices. It finds {plural(count, 'set')} of conditions, "
+        "each of which can be added up, with suitable multipliers, to a false statement about "
+        "numbers. Every system contains one of these sets. So no system has a solution, and there "
+        "is no such network."
+    )
+
+
+def _as_unknowns(possible: Possible, scaled: Scaled, cases: int) -> Iterable[Block]:
+    """The weights as unknowns, less the freedom of scaling a unit."""
+    if not any(scaled.scales):
+        yield Paragraph("Take the weights and biases as unknowns.")
+        return
+    how = (
+        "With the activation s, a unit's term v·s(z) is ±a·s(u/a), with a = |v| and u = a·z. That "
+        "is piecewise linear in a and u, which we take as the unknowns in place of v and z."
+    )
+    if possible.family.activation is call("relu", X) and all(scaled.scales):
+        how = (
+            "As v·relu(z) = ±relu(|v|·z), we may take each unit's outgoing weight v to be 1 or "
+            "-1, and its own weights and bias as the unknowns."
+        )
+    signs = f" Up to the order of the units, there are {cases} choices of these signs."
+    yield Paragraph(how, signs * (cases > 1))
 
 
 def findings(node: Node) -> Findings:

@@ -24,12 +24,12 @@ from uaproof.kernel.networks.rules.annihilate import Annihilate
 from uaproof.numeric.floats import evaluate
 from uaproof.search.budget import Answer, Budget
 from uaproof.search.completion import OPEN, proofs_of
-from uaproof.search.construct.widths.readout import read_out
+from uaproof.search.construct.widths.readout import read_out, scales_freely
 from uaproof.search.construct.witnesses import try_network
 from uaproof.search.tools.data import Data
 from uaproof.search.tools.design import Design, Weights
 from uaproof.search.tools.layers import sums
-from uaproof.search.tools.rounding import whole
+from uaproof.search.tools.rounding import whole, whole_multiples
 from uaproof.search.tools.samples import finite_ends
 from uaproof.search.tools.stencils import annihilator
 
@@ -145,10 +145,22 @@ def _by_halves(goal: Possible, data: Data, budget: Budget) -> Answer | None:
     units = [whole(cell.inside()) for k, cell in cells if any(row[k] for row in found)]
     if not units:
         return None
+    units = [_smallest(row, data) for row in units]
     scale = _STEEP / min(abs(z) for row in sums(units, data.points) for z in row)
+    scale = fmpq(1) if scales_freely(family.activation) else scale
     net = read_out(family, [[[scale * v for v in row] for row in units]], data, budget)
     proof = net and try_network(goal, net, budget)
     return Answer(True, proof) if proof else None
+
+
+def _smallest(unit: list[fmpq], data: Data) -> list[fmpq]:
+    """A unit with small whole weights that has each point strictly on the same side."""
+
+    def signs(row: list[fmpq]) -> list[int]:
+        return [(z > 0) - (z < 0) for (z,) in sums([row], data.points)]
+
+    wanted = signs(unit)
+    return next(row for row in whole_multiples(unit) if signs(row) == wanted)
 
 
 def _completed(goal: Possible, step: Annihilate, budget: Budget) -> Answer | None:
