@@ -107,7 +107,7 @@ def test_a_region_of_relus_is_shown_cell_by_cell():
 def test_units_that_face_either_way_leave_the_wrong_linear_part():
     family = {"activation": "relu", "width": 1}
     text = told(kind="impossible", family=family, function="max(x, y)", domain="x, y in [0, 1]")
-    assert "That leaves y of the target" in text and "or y - x plus a constant" in text
+    assert "either nothing or y - x. But the target has y" in text
 
 
 def test_the_largest_of_five_is_told_by_its_kinds_of_unit():

@@ -31,10 +31,9 @@ def test_a_cubic_is_missed_by_chebyshevs_bound():
     assert "2*(L/4)^3 = 1/256" in text
 
 
-def test_another_target_keeps_the_intervals_that_were_checked():
+def test_another_target_is_missed_on_round_intervals():
     text = told("impossible", family=relus(2), function="x^3", domain=UNIT, within="0.01")
-    assert "equal intervals" not in text
-    assert "take the networks that are affine on the first interval" in text
+    assert "equal intervals" not in text and "0 0.2 0.4 0.012" in text
 
 
 @pytest.mark.parametrize(("function", "way"), [("x^2", "upwards"), ("-x^2", "downwards")])
@@ -90,11 +89,11 @@ def test_a_chain_of_single_units_never_turns():
 def test_the_taylor_terms_of_a_quotient_are_listed():
     keys = {"function": "x^2", "domain": UNIT, "within": "any"}
     text = told("possible", family={"activation": "exp", "width": 2}, **keys)
-    assert "0 1 0 1 1 0 2 1 x^2" in text
+    assert "that leaves s''(0)*x^2*h^2 + R" in text
 
 
 @pytest.mark.parametrize(
-    ("function", "words"), [("x^2", "The sum of the two values"), ("1 + x^3", "the error is 1,")]
+    ("function", "words"), [("x^2", "N(1) + N(-1) == 0"), ("1 + x^3", "the error is 1,")]
 )
 def test_a_network_without_biases_is_odd(function, words):
     family = {"activation": "tanh", "width": ["any", "any"], "bias": False}
@@ -105,7 +104,7 @@ def test_a_network_without_biases_is_odd(function, words):
 def test_a_rank_argument_shows_the_sum_of_each_row():
     keys = {"function": ["x", "x^2"], "domain": "x in [-1, 1]", "within": "0.01"}
     text = told("impossible", family={"activation": "tanh", "width": [4, 1]}, **keys)
-    assert "Put them in a column for each of the outputs" in text
+    assert "c1*N1 + c2*N2 is constant" in text
 
 
 def test_the_units_of_a_sum_are_counted():
@@ -159,3 +158,31 @@ def test_a_high_difference_is_described():
     family = {"activation": "x^4", "width": "any"}
     text = told("impossible", family=family, function="3*x^5", domain=UNIT, within="any")
     assert "ends as 3·5!·d^5 = 0.1152" in text
+
+
+def test_squares_have_second_derivatives_of_low_rank():
+    text = told("impossible", family={"activation": "x^2", "width": 1}, function="x*y")
+    assert "x 0 1 y 1 0 Its determinant is -1" in text
+
+
+def test_two_steps_give_one_class_as_two_half_spaces():
+    keys = {"region": "(a + b + c) mod 2 == 1", "domain": "a, b, c in {0, 1}"}
+    text = told("impossible", family={"activation": "step", "width": 2}, **keys)
+    assert "(0, 0, 1) + (0, 1, 0) = (0, 0, 0) + (0, 1, 1)" in text and "computer" not in text
+
+
+def test_a_wave_is_looked_at_where_it_peaks():
+    text = told("impossible", family=relus("any"), function="cos(x)", within="0.5")
+    assert "The target is 1 at x = 0 and -1 at x = pi." in text
+
+
+def test_a_corner_is_shown_by_its_two_slopes():
+    family = {"activation": "tanh", "width": "any"}
+    text = told("impossible", family=family, function="abs(2*x - 1)", domain=UNIT)
+    assert "their slopes are -2 and 2" in text
+
+
+def test_the_other_instances_are_summed_up():
+    keys = {"function": "x", "domain": UNIT, "within": "0.9/(2*n + 2)", "for": {"n": [1, 3, 7]}}
+    text = told("impossible", family={"activation": "step", "width": "n"}, **keys)
+    assert "For n = 7: with 8 equal intervals, the error is at least 1/16" in text

@@ -29,6 +29,7 @@ from uaproof.present.proofs.all_instances import for_every_instance
 from uaproof.present.proofs.arithmetic import by_arithmetic
 from uaproof.present.proofs.counting import parameters
 from uaproof.present.proofs.laws import reminders
+from uaproof.present.proofs.variations import other_instances
 from uaproof.present.statement import assignment, convention, networks_in, statement_words
 from uaproof.present.wording import clause
 
@@ -107,7 +108,7 @@ def _instances(parts: list[Part], notation: Notation | None) -> list[Block]:
             f"proof for {assignment(part.instance)}."
         )
     ]
-    return [*start, *blocks]
+    return [*start, *blocks, *other_instances(parts, part)]
 
 
 def _length(blocks: Sequence[Block]) -> int:

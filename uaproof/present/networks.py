@@ -29,6 +29,8 @@ WHOLE = 10**6
 """Room enough that no part of a formula is left out."""
 SMALL = 120
 """Weights up to which a network is written out in prose."""
+_FINE = 16
+"""From this denominator on, fractions are hard to compare."""
 _MOST_WEIGHTS = 5000
 """Past this, a network is not even looked through for zeros that would make it short."""
 
@@ -181,6 +183,23 @@ def _in_order_of_place(output: Term, inputs: Sequence[str]) -> Term:
     return combination(sorted(zip(output.args, output.data, strict=True), key=place))
 
 
+def _over_one_denominator(output: Term) -> Term:
+    """A sum whose coefficients were rounded to a fine power of 2, with that taken out."""
+    if output.op != "sum":
+        return output
+    denominator = max(int(fmpq(c).q) for c in output.data)
+    is_dyadic = all(int(fmpq(c).q).bit_count() == 1 for c in output.data)
+    if not is_dyadic or denominator < _FINE or sum(fmpq(c).q >= _FINE for c in output.data) < 2:
+        return output
+    pairs = zip(output.args, output.data, strict=True)
+    return combination((t, c * denominator) for t, c in pairs) / denominator
+
+
+def for_reading(net: Net) -> list[Term]:
+    """Each output as a formula in the inputs, with its terms in a natural order."""
+    return [_over_one_denominator(_in_order_of_place(t, net.inputs)) for t in outputs(net)]
+
+
 def equations(net: Net) -> list[Block]:
     """The network for a reader: one formula, or if it is deep one line for each unit."""
     used = (w for layer in net.layers for row in layer.weights.rows for w in row if w)
@@ -188,7 +207,7 @@ def equations(net: Net) -> list[Block]:
         return [Paragraph(f"Its {net.size:,} weights are in the certificate.")]
     names = unit_names(net)
     if len(net.layers) <= 2:
-        formulas = (_in_order_of_place(output, net.inputs) for output in outputs(net))
+        formulas = for_reading(net)
         return [Display(var(n), " = ", t) for n, t in zip(names[-1], formulas, strict=True)]
     inputs = [var(name) for name in net.inputs]
     rows: list[list[Line]] = []

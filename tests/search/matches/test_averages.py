@@ -117,7 +117,7 @@ def test_the_least_average_of_a_family(family, function, domain, norm, enough, t
     assert truth(**task, norm=norm, within=enough)
     missed = theorem(**task, norm=norm, within=too_little)
     assert not missed.truth
-    assert "Weigh the error" in explain(missed).text()
+    assert "has the integral 0" in explain(missed).text()
 
 
 @pytest.mark.parametrize(

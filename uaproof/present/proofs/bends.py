@@ -46,15 +46,23 @@ def leading_coefficient(task: Task, degree: int) -> fmpq | None:
     return f.data / factorial(degree) if f.op == "num" else None
 
 
-def by_equal_intervals(task: Task, count: int, degree: int) -> list[Block]:
-    """For `count` pieces whose degree is one below the target's. Nothing if that does not do it."""
+def on_equal_intervals(task: Task, count: int, degree: int) -> tuple[fmpq, fmpq, Term] | None:
+    """Their length, the target's leading coefficient, and the least error, if that is too much.
+
+    The network has `count` pieces, whose degree is one below the target's.
+    """
     length, lead = _length(task), leading_coefficient(task, degree + 1)
     if length is None or lead is None:
+        return None
+    least = num(2 * abs(lead) * (length / count / 4) ** (degree + 1))
+    return (length / count, lead, least) if is_true(least, ">", max_norm_tolerance(task)) else None
+
+
+def by_equal_intervals(task: Task, count: int, degree: int) -> list[Block]:
+    """Nothing if equal intervals do not force too large an error."""
+    if (found := on_equal_intervals(task, count, degree)) is None:
         return []
-    size = length / count
-    least = num(2 * abs(lead) * (size / 4) ** (degree + 1))
-    if not is_true(least, ">", max_norm_tolerance(task)):
-        return []
+    size, lead, least = found
     cut = (
         f"Cut the domain into {count:,} equal intervals, of length L = {numeral(size)}. One of "
         "them has no such point inside, so there the network is "

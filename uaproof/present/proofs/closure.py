@@ -26,6 +26,7 @@ from uaproof.present.document import (
     Block,
     Case,
     Display,
+    Inline,
     Line,
     Paragraph,
     series,
@@ -36,7 +37,8 @@ from uaproof.present.proofs.no_polynomial import named_s
 from uaproof.present.text import numeral, plural
 from uaproof.present.tidy import tidy
 
-_SHOWN = 4
+_SHOWN, _MOST_UNITS = 4, 10
+"""The quotients that are explained, and the terms of one that a summary gives."""
 
 
 def explain(node: Node) -> Iterable[Block]:
@@ -143,11 +145,13 @@ def _chain(goal: Possible, step: Closure) -> Iterator[Block]:
     yield Paragraph(constant * is_constant_used, "So a small enough ", h, " meets the tolerance.")
 
 
-def _distinct_factors(part: Term, inputs: Sequence[str]) -> list[Term]:
-    """The inputs of which this is a multiple of the product, or none."""
+def _signed_factors(inputs: Sequence[str], q: Quotient) -> list[Term]:
+    """The inputs whose product is the limit, if there is a unit for each choice of signs."""
+    part = normal(q.moment(inputs, q.order))
     own = [var(name) for name in inputs if name in part.free]
     scale = normal(part, {x.data: ONE for x in own})
-    return own if normal(part - scale * product((x, 1) for x in own)) is ZERO else []
+    is_product = normal(part - scale * product((x, 1) for x in own)) is ZERO and len(own) > 1
+    return own if is_product and sum(any(w) for _, w in q.units) >= 2 ** len(own) else []
 
 
 def _by_signs(factors: Sequence[Term], bias: fmpq, h: Term) -> Iterator[Block]:
@@ -180,23 +184,39 @@ def _by_signs(factors: Sequence[Term], bias: fmpq, h: Term) -> Iterator[Block]:
     )
 
 
-def _by_taylor(s: Term, inputs: Sequence[str], q: Quotient, h: Term) -> Iterator[Block]:
-    """The quotient, with whole coefficients, and its limit."""
+def _numerator(inputs: Sequence[str], q: Quotient, h: Term) -> tuple[Term, fmpq]:
+    """That of the quotient with whole coefficients, and the factor that makes them whole."""
 
     def unit(w: Iterable[fmpq]) -> Term:
         linear = tidy(normal(combination(zip(map(var, inputs), w, strict=True))))
         moved = tidy(normal(h * linear)) if len(linear.free) < 2 else h * linear
-        return named_s(
-            0, combination([(ONE, q.bias)] * bool(q.bias) + [(moved, 1)] * bool(linear.free))
-        )
-
-    def power(k: int) -> Term:
-        return h**k if k > 1 else h
+        parts = [(ONE, q.bias)] * bool(q.bias) + [(moved, 1)] * bool(linear.free)
+        return named_s(0, combination(parts))
 
     whole = integral([c for c, _ in q.units])
     scale = next(n / c for n, (c, _) in zip(whole, q.units, strict=True) if c)
     units = sorted(zip(whole, q.units, strict=True), key=lambda pair: pair[0] < 0)
-    top, count = combination((unit(w), n) for n, (_, w) in units), sum(any(w) for _, w in q.units)
+    return combination((unit(w), n) for n, (_, w) in units), scale
+
+
+def _power(h: Term, k: int) -> Term:
+    return h**k if k > 1 else h
+
+
+def quotients_of(goal: Possible, step: Closure) -> list[Inline]:
+    """A clause that gives the network, if it is one short quotient."""
+    if step.jets or len(step.quotients) != 1 or not (q := step.quotients[0]).order:
+        return []
+    inputs, h = goal.task.inputs, _increment(goal)
+    if factors := _signed_factors(inputs, q):
+        return [f"take the {2 ** len(factors)} terms for all choices of {len(factors)} signs"]
+    quotient = _numerator(inputs, q, h)[0] / _power(h, q.order)
+    return ["take ", quotient] if len(q.units) <= _MOST_UNITS else []
+
+
+def _by_taylor(inputs: Sequence[str], q: Quotient, h: Term) -> Iterator[Block]:
+    """The quotient and its limit."""
+    (top, scale), count = _numerator(inputs, q, h), sum(any(w) for _, w in q.units)
     terms = {
         k: named_s(k, num(q.bias)) * tidy(moment)
         for k in range(q.order + 1)
@@ -210,13 +230,13 @@ def _by_taylor(s: Term, inputs: Sequence[str], q: Quotient, h: Term) -> Iterator
         " and a constant" * (count < len(q.units)),
         ":",
     )
-    yield Display(top / power(q.order))
+    yield Display(top / _power(h, q.order))
     yield Paragraph(
         f"Expand each term of the numerator by Taylor's theorem at {numeral(q.bias)}, up to ",
-        power(q.order),
+        _power(h, q.order),
         ". After cancelling, that leaves",
     )
-    yield Display(total([*(t * power(k) if k else t for k, t in terms.items()), var("R")]))
+    yield Display(total([*(t * _power(h, k) if k else t for k, t in terms.items()), var("R")]))
     yield Paragraph(
         *(["Here ", *series(zeros), ". "] if zeros else []),
         "The domain is bounded, so on all of it the remainder R is at most a constant times ",
@@ -230,11 +250,10 @@ def _by_taylor(s: Term, inputs: Sequence[str], q: Quotient, h: Term) -> Iterator
 
 
 def _quotient(s: Term, inputs: Sequence[str], q: Quotient, h: Term, part: Term) -> Iterator[Block]:
-    factors = _distinct_factors(part, inputs)
-    if len(factors) > 1 and sum(any(w) for _, w in q.units) >= 2 ** len(factors):
+    if factors := _signed_factors(inputs, q):
         yield from _by_signs(factors, q.bias, h)
     else:
-        yield from _by_taylor(s, inputs, q, h)
+        yield from _by_taylor(inputs, q, h)
     value = value_text(normal(q.slope(s, q.order)))
     yield Paragraph(
         "Now ",

@@ -23,7 +23,7 @@ from uaproof.present.proofs.symmetric import by_kinds
 from uaproof.present.tidy import tidy
 
 
-def _ridge(net: Net) -> tuple[Term, Net] | None:
+def as_a_ridge(net: Net) -> tuple[Term, Net] | None:
     """A sum of several inputs through which alone the network sees them, and the network in it."""
     first, last = net.layers[0], net.layers[-1]
     rows = [*first.weights.rows, *(last.skip.rows if last.skip else ())]
@@ -113,7 +113,7 @@ def explain_network(possible: Possible, net: Net, proof: Node) -> list[Block]:
     )
     if is_symmetric and not is_small(net) and (blocks := by_kinds(net, task.formulas[0])):
         return [Paragraph(f"There is such a network with {shape(net)}."), *blocks]
-    if isinstance(proof.step, Rows) and (ridge := _ridge(net)):
+    if isinstance(proof.step, Rows) and (ridge := as_a_ridge(net)):
         inner, short = ridge
         if table := along_one_sum(task, inner, short):
             lead = Paragraph("Write ", var(short.inputs[0]), " = ", inner, f". {start}:")

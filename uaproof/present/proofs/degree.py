@@ -68,9 +68,9 @@ def _last(node: Node) -> Node:
     return node.children[0].children[-1]
 
 
-def _beyond(node: Node) -> Node:
+def beyond(node: Node) -> Node:
     """What refutes the polynomials that one or more `Degree` steps leave."""
-    return _beyond(_last(node)) if isinstance(node.step, Degree) else node
+    return beyond(_last(node)) if isinstance(node.step, Degree) else node
 
 
 def _kind(degree: int) -> str:
@@ -139,7 +139,7 @@ def explain(node: Node) -> Iterable[Block]:
     match step:
         case Degree():
             yield from _degree(family, step)
-            yield from _beyond(node).explain()
+            yield from beyond(node).explain()
         case Restrict(origin=origin, direction=direction):
             line = [tidy(normal(a + b * X)) for a, b in zip(origin, direction, strict=True)]
             inner = denied(node.children[0].goal, Possible).task
@@ -359,9 +359,9 @@ def findings(node: Node) -> Findings:
         pieces = plural(step.spline.joints(family) + 1, "piece")
         return Findings(f"A network has at most {pieces}, each {kind}, so it {error}.")
     every = f"Every network is {kind}{' almost everywhere' * bool(expect(step, Degree).box)}"
-    if error := _at_least([distance(_beyond(node))]):
+    if error := _at_least([distance(beyond(node))]):
         return Findings(f"{every}, so at any width it {error}.")
-    return Findings(f"{every}. {_beyond(node).findings().reason}".strip())
+    return Findings(f"{every}. {beyond(node).findings().reason}".strip())
 
 
 def marks(node: Node) -> Iterable[Mark]:

@@ -129,7 +129,7 @@ def test_the_reason_gives_the_certified_distance():
 def test_the_closure_argument_shows_its_links_and_cites_nothing():
     found = theorem(**possible("sigmoid", "any", "x^2", BOTH, "any"))
     text = " ".join(explain(found).text().split())
-    for link in ("is itself a network", "its limit is", "At the bias", "tend to x^2"):
+    for link in ("this is a network", "tends uniformly to", "which is not 0", "tend to x^2"):
         assert link in text
     assert not found.cites
 

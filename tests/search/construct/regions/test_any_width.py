@@ -158,8 +158,7 @@ def test_networks_have_few_units(keys, most):
 
 def test_the_bow_tie_is_explained_by_one_weight():
     text = explain(theorem(**claim("step", region="|y| < |x|"))).text()
-    assert "w > 0" in text
-    assert "w < 0" in text
+    assert "go up at A and down at B" in " ".join(text.split())
 
 
 def test_xor_is_explained_by_four_inequalities():

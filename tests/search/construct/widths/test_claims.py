@@ -85,10 +85,10 @@ def test_a_witness_has_small_whole_weights():
 @pytest.mark.parametrize(
     ("activation", "width", "task", "words"),
     [
-        ("step", 5, BOARD, "serves at most"),
-        ("relu", 2, PARITY, "Units with a positive outgoing weight: 1."),
+        ("step", 5, BOARD, "crosses a line at most twice"),
+        ("relu", 2, PARITY, "3 choices of these signs"),
         ("sigmoid", 1, XOR, "The activation never falls"),
-        ("relu", 2, {"function": "max(x, y)"}, "so it must share one"),
+        ("relu", 2, {"function": "max(x, y)"}, "shares its line with another unit"),
         ("relu", 2, CYCLE, "Look only at the output for"),
     ],
 )

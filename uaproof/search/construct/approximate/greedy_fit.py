@@ -18,28 +18,12 @@ from uaproof.search.construct.approximate.variable_projection import (
     VariableProjection,
 )
 from uaproof.search.tools.layers import layer
-from uaproof.search.tools.rounding import simplest
+from uaproof.search.tools.rounding import dyadic, simplest
 from uaproof.search.tools.splines import knots, spline
 
 _MOST_UNITS, _MOST_WEIGHTS = 96, 700
-_READABLE_UNITS = 8
-"""Up to this many get decimal weights, for a reader. More get dyadic ones, which floats hold."""
 _WORK = 0.25
 """The `Descent.work` that one unit of effort allows."""
-
-
-def _dyadic_spacing(fineness: int) -> fmpq:
-    return fmpq(2) ** -fineness
-
-
-def _decimal_spacing(fineness: int) -> fmpq:
-    """1, 1/2, 1/10, 1/20, 1/100, 1/200, ...: each is a whole multiple of the next."""
-    digits, is_half = divmod(fineness, 2)
-    return fmpq(10) ** -digits / (1 + is_half)
-
-
-def _on_a_grid(spacing: fmpq, value: float) -> fmpq:
-    return round(value / float(spacing)) * spacing
 
 
 def networks(problem: Problem, most: int | None, effort: int, budget: Budget) -> Iterator[Net]:
@@ -218,24 +202,23 @@ class _GreedyFit:
         return Net(self.problem.goal.task.inputs, (*layers, layer(rows, skip=skip)))
 
     def rounded(self, model: Model) -> Net | None:
-        """The shortest weights that keep some margin. The outputs are fitted again."""
+        """The shortest dyadic weights that keep some margin. The outputs are fitted again."""
         problem, descent = self.problem, self.descent
         error = problem.size(model.errors)
         limit = max((error + 2 * problem.tolerance) / 3, 0.9 * problem.tolerance)
         limit = max(limit, self.aim) if error > 0.8 * self.aim else limit
         first = int(np.log2(self.scale.max())) if self.scale.max() < 1 else 0
-        is_read = sum(map(len, model.hidden)) <= _READABLE_UNITS
-        spacing = _decimal_spacing if is_read else _dyadic_spacing
         for bits in range(max(first, -2), 44):
-            unit = float(spacing(bits))
-            hidden = [np.round(rows / unit) * unit for rows in self._original(model.hidden)]
+            hidden = [
+                np.round(rows * 2.0**bits) / 2.0**bits for rows in self._original(model.hidden)
+            ]
             shifted = hidden[0][:, -1] + hidden[0][:, :-1] @ self.centre
             hidden[0] = np.column_stack([hidden[0][:, :-1] * self.scale, shifted])
             near = descent.model(hidden)
             if near is None or problem.size(near.errors) > limit:
                 continue
             for more in range(bits, bits + 24):
-                net = self.network(hidden, near.output, partial(_on_a_grid, spacing(more)))
+                net = self.network(hidden, near.output, partial(dyadic, bits=more))
                 if problem.size(forward(net, problem.few[0]) - problem.few[1]) <= limit:
                     if problem.error(net) <= limit:
                         return net

@@ -1,0 +1,147 @@
+"""What changes from one instance of a claim about networks to the next, in a line for each."""
+
+from uaproof.kernel.claims.propositions import Possible
+from uaproof.kernel.claims.rules.witness import member
+from uaproof.kernel.core.steps import denied, expect
+from uaproof.kernel.core.terms import ZERO, var
+from uaproof.kernel.geometry.rules.cuts import Cuts
+from uaproof.kernel.networks.rules.alternation import Alternation
+from uaproof.kernel.networks.rules.annihilate import Annihilate
+from uaproof.kernel.networks.rules.closure import Closure
+from uaproof.kernel.networks.rules.degree import Degree, PieceCount
+from uaproof.kernel.networks.rules.density import Leshno
+from uaproof.kernel.networks.rules.rank import UnitPigeonhole
+from uaproof.present.document import Block, Case, Inline, Paragraph, series
+from uaproof.present.formulas import show
+from uaproof.present.networks import for_reading, is_small, unit_names
+from uaproof.present.parts import Part
+from uaproof.present.proofs import Node
+from uaproof.present.proofs.bends import on_equal_intervals
+from uaproof.present.proofs.closure import quotients_of
+from uaproof.present.proofs.constructions import as_a_ridge
+from uaproof.present.proofs.degree import beyond, distance
+from uaproof.present.proofs.probes import place, two_sides
+from uaproof.present.proofs.tolerance import beside_tolerance
+from uaproof.present.proofs.weighted_probes import WeightedProbes
+from uaproof.present.statement import assignment
+from uaproof.present.text import listed, numeral, plural, uncapital
+from uaproof.tactics.claims.counts import Between, Exactly, Widths
+from uaproof.tactics.claims.witness import Network
+
+_LONGEST = 260
+"""Characters up to which a network's formula goes into the line."""
+_MOST_POINTS, _MOST_INSTANCES = 8, 9
+
+
+def _network(node: Node, step: Network) -> list[Inline]:
+    possible = expect(node.goal, Possible)
+    net = member(possible.family, possible.task.inputs, possible.task.outputs, step.network)
+    where: list[Inline] = []
+    if not is_small(net):
+        return []
+    if possible.task.size is not None and (ridge := as_a_ridge(net)):
+        inner, net = ridge
+        where = [", where ", var(net.inputs[0]), " = ", inner]
+    named = list(zip(unit_names(net)[-1], for_reading(net), strict=True))
+    if sum(len(show(formula)) for _, formula in named) > _LONGEST:
+        return []
+    return ["take ", *series([var(name), " = ", formula] for name, formula in named), *where]
+
+
+def _probes(node: Node) -> list[Inline]:
+    probes = WeightedProbes(node)
+    if not probes.rational:
+        return []
+    points = [point for point, _ in probes.rational]
+    words: list[Inline] = [
+        f"use {len(points)} points from {place(min(points))} to {place(max(points))}"
+    ]
+    if len(points) <= _MOST_POINTS and probes.task.classifies:
+        words = [f"use the points {listed(map(place, points))}"]
+    elif len(points) <= _MOST_POINTS:
+        left, right = two_sides(probes.rational)
+        words = ["compare ", left, " with ", right]
+    if probes.task.within is not ZERO and (error := distance(node)) is not None:
+        words.append(f". The error is at least {beside_tolerance(error, probes.task)}")
+    return words
+
+
+def _pieces(node: Node, step: PieceCount) -> list[Inline]:
+    possible = denied(node.goal, Possible)
+    count, degree = step.spline.joints(possible.family) + 1, step.spline.degree(possible.family)
+    if step.least is not None or not (found := on_equal_intervals(possible.task, count, degree)):
+        return []
+    error = beside_tolerance(found[2], possible.task)
+    return [f"with {count:,} equal intervals, the error is at least {error}"]
+
+
+def _alternation(node: Node, step: Alternation) -> list[Inline]:
+    terms = step.terms(denied(node.goal, Possible).family)
+    size = f"has degree at most {terms - 1}" if step.logistic is None else f"has {terms} terms"
+    if len(step.shape) == 1:
+        return [f"g {size}, but changes sign {plural(step.shape[0] - 1, 'time')}"]
+    return [f"g {size}, but alternates in {plural(len(step.shape), 'input')}"] * (
+        max(step.shape) == 2
+    )
+
+
+def _lower_bound(node: Node, typical: Node) -> list[Inline]:
+    """Only an argument that the typical instance has shown is referred to."""
+    step = node.step
+    if isinstance(step, Cuts):
+        return ["a search by computer through all placings of the units finds none that works"]
+    if type(step) is not type(typical.step):
+        return [uncapital(node.findings().reason).rstrip(".")] * bool(node.findings().reason)
+    match step:
+        case Degree():
+            degree = step.spline.degree(denied(node.goal, Possible).family)
+            inner = _lower_bound(beyond(node), beyond(typical))
+            return [f"the degree is at most {degree}, so ", *inner] if inner else []
+        case Annihilate():
+            return _probes(node)
+        case PieceCount():
+            return _pieces(node, step)
+        case Alternation():
+            return _alternation(node, step)
+        case UnitPigeonhole() if len(step.mixes[0][0][1]) == 1:
+            places = sorted({point[0] for mix in step.mixes for _, point, _ in mix})
+            return [f"{len(step.mixes)} such sums use the points {listed(map(numeral, places))}"]
+    return ["the same argument applies"]
+
+
+def _widths(node: Node, step: Widths, typical: Node) -> list[Inline]:
+    if not (step.witness and step.impossible and isinstance(typical.step, Widths)):
+        return []
+    witness = _variation(node.children[0], typical.children[0])
+    bound = _lower_bound(node.children[1], typical.children[1]) if typical.children[1:] else []
+    fewer = f"With {plural(step.too_few, 'unit')}" if step.too_few else "With no hidden layer"
+    return [*witness, f". {fewer}, ", *bound] if witness and bound else []
+
+
+def _variation(node: Node, typical: Node) -> list[Inline]:
+    """A clause on how this instance is proved, given the typical one in full. Empty if none."""
+    match step := node.step:
+        case Exactly() | Between() if len(node.children) == len(typical.children) == 1:
+            return _variation(node.children[0], typical.children[0])
+        case Widths():
+            return _widths(node, step, typical)
+        case Network():
+            return _network(node, step)
+        case Leshno() if isinstance(typical.step, Leshno):
+            return ["the same argument applies"]
+        case Closure() if isinstance(typical.step, Closure):
+            return quotients_of(expect(node.goal, Possible), step)
+    is_impossibility = isinstance(getattr(node.goal, "inner", None), Possible)
+    return _lower_bound(node, typical) if is_impossibility else []
+
+
+def other_instances(parts: list[Part], typical: Part) -> list[Block]:
+    """A line for each of the others. Nothing if they are many, or if one of them has no line."""
+    lines: list[Block] = []
+    for part in parts if len(parts) <= _MOST_INSTANCES else ():
+        if part is not typical:
+            if not (words := _variation(part.nodes[0], typical.nodes[0])):
+                return []
+            lines.append(Paragraph(f"For {assignment(part.instance)}: ", *words, "."))
+    others = "instances are" if lines[1:] else "instance is"
+    return [Case(f"The other {others} checked in the same way.", lines)] if lines else []
