@@ -29,7 +29,6 @@ from uaproof.present.proofs.all_instances import for_every_instance
 from uaproof.present.proofs.arithmetic import by_arithmetic
 from uaproof.present.proofs.counting import parameters
 from uaproof.present.proofs.laws import reminders
-from uaproof.present.proofs.variations import other_instances
 from uaproof.present.statement import assignment, convention, networks_in, statement_words
 from uaproof.present.wording import clause
 
@@ -108,6 +107,8 @@ def _instances(parts: list[Part], notation: Notation | None) -> list[Block]:
             f"proof for {assignment(part.instance)}."
         )
     ]
+    from uaproof.present.proofs.variations import other_instances  # It loads many explainers.
+
     return [*start, *blocks, *other_instances(parts, part)]
 
 

@@ -32,7 +32,7 @@ from uaproof.present.proofs.cancelling import (
 )
 from uaproof.present.proofs.crossings import by_crossing
 from uaproof.present.proofs.facts import readable
-from uaproof.present.proofs.linear_laws import by_a_law, by_differences
+from uaproof.present.proofs.linear_laws import by_a_law, by_chebyshev, by_differences
 from uaproof.present.proofs.probes import SUPPOSE_CLASSES
 from uaproof.present.proofs.separability import by_inequalities, why_right
 from uaproof.present.proofs.tolerance import beside_tolerance
@@ -46,7 +46,7 @@ _MOST_SHARES = 8
 
 def explain(node: Node) -> Iterable[Block]:
     probes = WeightedProbes(node)
-    for argument in (by_inequalities, by_crossing, by_differences, by_a_law):
+    for argument in (by_inequalities, by_crossing, by_differences, by_chebyshev, by_a_law):
         if blocks := argument(probes):
             return blocks
     return [

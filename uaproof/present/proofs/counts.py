@@ -41,7 +41,7 @@ def _number(step: Exactly | Between) -> str:
     return listed(f"{words} {end}" for words, end, proof in ends if end is not None and proof)
 
 
-def _widths(step: Widths) -> list[str]:
+def what_widths_show(step: Widths) -> list[str]:
     """What the witness and the impossibility show, in the order of the subgoals."""
 
     def units(width: int) -> str:
@@ -70,9 +70,9 @@ def _grounds(node: Node) -> list[Node]:
 def explain(node: Node) -> Iterable[Block]:
     step = node.step
     if isinstance(step, Widths):
-        for claim, child in zip(_widths(step), node.children, strict=False):
+        for claim, child in zip(what_widths_show(step), node.children, strict=False):
             yield Case(f"{capital(claim)}.", child.explain())
-        if len(node.children) > len(_widths(step)):
+        if len(node.children) > len(what_widths_show(step)):
             yield no_hidden_layer(node.children[-1])
     elif isinstance(step, Exactly | Between):
         yield from _counted(node, step)
@@ -108,11 +108,10 @@ def findings(node: Node) -> Findings:
     step = node.step
     if isinstance(step, Widths):
         found = node.children[0].findings()
-        claim = capital(", and ".join(_widths(step)))
+        claim = capital(", and ".join(what_widths_show(step)))
         if step.witness and step.impossible and step.enough and step.too_few:
-            claim = (
-                f"{_widths(step)[0]}, and {step.too_few} {'is' if step.too_few == 1 else 'are'} not"
-            )
+            verb = "is" if step.too_few == 1 else "are"
+            claim = f"{what_widths_show(step)[0]}, and {step.too_few} {verb} not"
         both = "" if step.witness and step.impossible else found.reason
         return Findings(f"{claim}. {both}".strip(), found.network, error=found.error)
     if not isinstance(step, Exactly | Between):
@@ -131,7 +130,7 @@ def findings(node: Node) -> Findings:
 
 def marks(node: Node) -> Iterable[Mark]:
     """Those of the proofs that are shown."""
-    shown = len(_widths(node.step)) if isinstance(node.step, Widths) else None
+    shown = len(what_widths_show(node.step)) if isinstance(node.step, Widths) else None
     return [mark for child in node.children[:shown] for mark in child.marks()]
 
 

@@ -14,7 +14,7 @@ from uaproof.kernel.core.polynomials import affine_parts
 from uaproof.kernel.core.state import State
 from uaproof.kernel.core.terms import FALSE, TRUE, ZERO, Term, compare, num, total, var
 from uaproof.kernel.networks.activations import breaks, is_flat
-from uaproof.present.document import MOST_ROWS, Block, Grid, Line, Paragraph
+from uaproof.present.document import MOST_ROWS, Block, Grid, Line, Paragraph, series
 from uaproof.present.points import coordinates
 from uaproof.present.proofs.cancelling import Place, parting, tight_groups
 from uaproof.present.proofs.probes import SUPPOSE_CLASSES
@@ -87,7 +87,7 @@ def _clash(task: Task, points: Sequence[Place]) -> tuple[_Crossing, _Crossing] |
 def _table(task: Task, pair: Sequence[_Crossing]) -> Grid:
     what = "class" if task.classifies else "target"
     sides = (tidy(compare(pair[0].plane, side, 0)) for side in "<>")
-    header: list[Line] = ["near", *([f"{what} where ", side] for side in sides)]
+    header: list[Line] = ["near", *(series([f"{what} where", side], " ") for side in sides)]
     rows: list[list[Line]] = []
     for name, crossing in zip("AB", pair, strict=True):
         forms = (crossing.below, crossing.above)

@@ -58,10 +58,10 @@ def _conditions(step: Cuts, points: Sequence[Point]) -> list[_Condition]:
 
 def explain(node: Node) -> Iterable[Block]:
     possible, step = denied(node.goal, Possible), expect(node.step, Cuts)
-    return _without_a_search(possible, step) or _by_covering(possible, step)
+    return without_a_search(possible, step) or _by_covering(possible, step)
 
 
-def _without_a_search(possible: Possible, step: Cuts) -> list[Block]:
+def without_a_search(possible: Possible, step: Cuts) -> list[Block]:
     task, most = possible.task, hyperplanes(possible.family)
     is_small = task.size is not None and task.size <= _FEW_POINTS
     targets = targets_at(task, range(task.size or 0) if is_small else step.probes)

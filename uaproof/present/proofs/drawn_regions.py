@@ -29,7 +29,7 @@ from uaproof.kernel.core.terms import (
 )
 from uaproof.kernel.geometry.polyhedra import Polyhedron, cells, plane_of, walls_of
 from uaproof.kernel.networks.probes import is_piecewise_linear
-from uaproof.present.document import MOST_ROWS, Block, Display, Grid, Line, Paragraph
+from uaproof.present.document import MOST_ROWS, Block, Display, Grid, Line, Paragraph, series
 from uaproof.present.points import coordinates
 from uaproof.present.proofs.aims import Aim
 from uaproof.present.proofs.cases import cases_of
@@ -174,7 +174,7 @@ def _by_cells(task: Task, output: Term) -> list[Block]:
         f"domain into {len(rows):,} cells. On each cell the output is constant, and so is the class"
     )
     if len(rows) <= MOST_ROWS:
-        heads = [["sign of ", tidy(z)] if len(sums) <= 2 else tidy(z) for z in sums] * has_signs
+        heads = [series([*["sign of"] * (len(sums) <= 2), tidy(z)], " ") for z in sums] * has_signs
         given = ". The first columns give the sign of each unit's argument" * (
             has_signs and len(sums) > 2
         )

@@ -9,7 +9,7 @@ from uaproof.kernel.core.normal import is_true, normal
 from uaproof.kernel.core.terms import ZERO, Term, combination, compare, num, var
 from uaproof.present.document import Block, Display, Grid, Inline, Line, Paragraph, series
 from uaproof.present.points import value_text
-from uaproof.present.proofs.bends import leading_coefficient
+from uaproof.present.proofs.bends import leading_coefficient, on_equal_intervals
 from uaproof.present.proofs.cancelling import cancelled_monomials, degree_of, is_a_difference
 from uaproof.present.proofs.monotone import why_at_most
 from uaproof.present.proofs.probes import place, two_sides
@@ -22,6 +22,8 @@ from uaproof.present.text import numeral
 _MOST_POINTS = 8
 """A law with more terms is easier to read as a table of weights."""
 _MOST_MONOMIALS = 10
+_HEAVY = 30
+"""Nobody would think of a law with a larger coefficient."""
 _HIGH_ORDER = 4
 """From this order on, a difference is better described than written out."""
 
@@ -72,6 +74,30 @@ def by_differences(probes: WeightedProbes) -> list[Block]:
             f", ends as {times}{order}!·d^{order} = {numeral(gap)}.",
         ),
         Paragraph(end),
+    ]
+
+
+def chebyshevs_bound(probes: WeightedProbes) -> Term | None:
+    """The least error against a polynomial of one degree more, if the probes only come near it."""
+    task, degree = probes.task, _degree(probes)
+    is_plain = len(task.inputs) == 1 and task.formulas and task.norm == "max"
+    if not is_plain or task.classifies or degree is None or task.least_tolerance is ZERO:
+        return None
+    is_heavy = any(abs(weight) > _HEAVY for _, weight in probes.rational)
+    found = on_equal_intervals(task, 1, degree) if is_heavy else None
+    return found[2] if found else None
+
+
+def by_chebyshev(probes: WeightedProbes) -> list[Block]:
+    if (least := chebyshevs_bound(probes)) is None:
+        return []
+    return [
+        Paragraph(
+            "The network has a lower degree than the target, so the error has the target's "
+            "leading term. By Chebyshev's theorem, a polynomial with the leading term c·x^p "
+            "reaches the size 2·|c|·(L/4)^p on any interval of length L. Here that is "
+            f"{beside_tolerance(least, probes.task)}."
+        )
     ]
 
 

@@ -107,7 +107,7 @@ def _why_no_half(on: Collection[Point], points: Sequence[Point]) -> str:
 
 def _by_steps(weighted: Weighted, law: Term) -> list[Block]:
     weights = dict(weighted)
-    bad = [on for on in _upper_sets(list(weights)) if sum(weights[p] for p in on) > 0]
+    bad = [on for on in _upper_sets(list(weights)) if sum(map(weights.__getitem__, on), fmpq()) > 0]
     reasons = [_why_no_half(on, list(weights)) for on in bad]
     if len(bad) > _MOST_EXCEPTIONS or not all(reasons):
         return []

@@ -10,6 +10,7 @@ from uaproof.kernel.core.functions import RIGID
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.steps import denied, expect, stance
 from uaproof.kernel.core.terms import (
+    CONDITIONS,
     FALSE,
     TRUE,
     ZERO,
@@ -23,6 +24,7 @@ from uaproof.kernel.core.terms import (
 )
 from uaproof.present.document import MOST_ROWS, Block, Display, Grid, Line, Paragraph, plain
 from uaproof.present.formulas import show
+from uaproof.present.naming import has_a_name
 from uaproof.present.networks import written_out
 from uaproof.present.points import at, decimal, mismatch, value_text
 from uaproof.present.proofs import Findings, Node, register
@@ -31,7 +33,7 @@ from uaproof.tactics.claims.rows import ContradictoryRows
 MOST_INPUTS = 10
 _FEW_POINTS, _MOST_POINTS = 4, 1024
 """A table between these sizes is worth grouping."""
-_SIGN_DIGITS, _MOST_COLUMNS = 3, 12
+_SIGN_DIGITS, _MOST_COLUMNS, _MOST_CALLS = 3, 12, 3
 _ACTIVATIONS = frozenset({"step", "relu", "sigmoid", "tanh", "sign"})
 _AT_EACH = "Work out the output at each point:"
 
@@ -83,8 +85,15 @@ def _rule(task: Task, outputs: Iterable[Term]) -> Block:
 
 
 def _hidden_units(matches: Matches) -> dict[Term, Term]:
-    """The inner units of a short nested formula, layer by layer, each with a name."""
+    """The inner units of a short nested formula, layer by layer, each with a name.
+
+    Calls of the author's own functions are their own names.
+    """
     outputs, inputs = matches.outputs, matches.task.inputs
+    calls = [t for t in subterms(*outputs) if has_a_name(t) and t.free and t not in outputs]
+    calls = [t for t in calls if t.op not in CONDITIONS]
+    if 0 < len(calls) <= _MOST_CALLS:
+        return {t: t for t in calls}
     depths: dict[Term, int] = {}
     for t in subterms(*outputs):
         depths[t] = max(map(depths.__getitem__, t.args), default=0) + (t.op in _ACTIVATIONS)
@@ -134,14 +143,14 @@ def _sees_only_the_sum(matches: Matches) -> bool:
 def _by_sum(matches: Matches, size: int) -> Grid | None:
     """One row for each sum of the inputs, if points with the same sum are alike."""
     task = matches.task
-    if not _FEW_POINTS < size <= _MOST_POINTS or task.outputs > 1 or len(task.inputs) < 2:
+    if not _FEW_POINTS <= size <= _MOST_POINTS or task.outputs > 1 or len(task.inputs) < 2:
         return None
     found: dict[Term, tuple[Term, tuple[Term, ...]]] = {}
     for point, wanted in map(task.row, range(size)):
         row = normal(matches.outputs[0], point), wanted
         if found.setdefault(normal(total(point.values())), row) != row:
             return None
-    if 2 * len(found) > size or any(t.op != "num" for t in found):
+    if len(found) >= size or any(t.op != "num" for t in found):
         return None
     rows = [
         [t, _score(task, output), *target_cells(task, wanted)]
@@ -203,7 +212,8 @@ def explain(node: Node) -> Iterable[Block]:
         yield from (Paragraph(how), grid)
     else:
         units = _hidden_units(matches) if size <= MOST_ROWS else {}
-        yield from _layer_by_layer(matches, units) if units else ()
+        is_named = all(name is unit for unit, name in units.items())
+        yield from () if is_named else _layer_by_layer(matches, units)
         yield from (Paragraph(_AT_EACH), _grid(matches, units))
     points = (task.row(index)[0] for index in range(size))
     yield _rule(task, (normal(t, point) for point in points for t in matches.outputs))

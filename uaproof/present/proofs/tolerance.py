@@ -1,5 +1,9 @@
 """An error next to the tolerance of its claim, in numbers that are easy to compare."""
 
+from decimal import Decimal
+
+from flint import fmpq
+
 from uaproof.kernel.claims.tasks import Task
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.terms import ZERO, Term
@@ -18,7 +22,9 @@ def with_decimal(value: Term, unlike: Term | None = None) -> str:
         return exact
     other = unlike.data if unlike is not None and unlike.op == "num" else None
     apart = (n for n in _DIGITS if other is None or rounded(other, n) != rounded(value.data, n))
-    return f"{numeral(value.data)} (about {rounded(value.data, next(apart, _DIGITS[0]))})"
+    near = rounded(value.data, next(apart, _DIGITS[0]))
+    is_exact = fmpq(*Decimal(near).as_integer_ratio()) == value.data
+    return f"{numeral(value.data)} ({'' if is_exact else 'about '}{near})"
 
 
 def beside_tolerance(error: Term, task: Task) -> str:

@@ -1,6 +1,8 @@
 """What changes from one instance of a claim about networks to the next, in a line for each."""
 
-from uaproof.kernel.claims.propositions import Possible
+from collections.abc import Sequence
+
+from uaproof.kernel.claims.propositions import Not, Possible
 from uaproof.kernel.claims.rules.witness import member
 from uaproof.kernel.core.steps import denied, expect
 from uaproof.kernel.core.terms import ZERO, var
@@ -11,7 +13,7 @@ from uaproof.kernel.networks.rules.closure import Closure
 from uaproof.kernel.networks.rules.degree import Degree, PieceCount
 from uaproof.kernel.networks.rules.density import Leshno
 from uaproof.kernel.networks.rules.rank import UnitPigeonhole
-from uaproof.present.document import Block, Case, Inline, Paragraph, series
+from uaproof.present.document import Block, Case, Inline, Paragraph, lines_of, series
 from uaproof.present.formulas import show
 from uaproof.present.networks import for_reading, is_small, unit_names
 from uaproof.present.parts import Part
@@ -19,18 +21,24 @@ from uaproof.present.proofs import Node
 from uaproof.present.proofs.bends import on_equal_intervals
 from uaproof.present.proofs.closure import quotients_of
 from uaproof.present.proofs.constructions import as_a_ridge
+from uaproof.present.proofs.counts import what_widths_show
+from uaproof.present.proofs.cuts import without_a_search
 from uaproof.present.proofs.degree import beyond, distance
+from uaproof.present.proofs.linear_laws import chebyshevs_bound
 from uaproof.present.proofs.probes import place, two_sides
 from uaproof.present.proofs.tolerance import beside_tolerance
 from uaproof.present.proofs.weighted_probes import WeightedProbes
 from uaproof.present.statement import assignment
-from uaproof.present.text import listed, numeral, plural, uncapital
+from uaproof.present.text import capital, listed, numeral, plural
 from uaproof.tactics.claims.counts import Between, Exactly, Widths
 from uaproof.tactics.claims.witness import Network
 
 _LONGEST = 260
 """Characters up to which a network's formula goes into the line."""
 _MOST_POINTS, _MOST_INSTANCES = 8, 9
+_MOST_LINES = 20
+"""Of a proof that is given whole, since the typical instance has another."""
+_SAME = "the same argument applies"
 
 
 def _network(node: Node, step: Network) -> list[Inline]:
@@ -45,13 +53,23 @@ def _network(node: Node, step: Network) -> list[Inline]:
     named = list(zip(unit_names(net)[-1], for_reading(net), strict=True))
     if sum(len(show(formula)) for _, formula in named) > _LONGEST:
         return []
-    return ["take ", *series([var(name), " = ", formula] for name, formula in named), *where]
+    return [
+        "the network is ",
+        *series([var(name), " = ", formula] for name, formula in named),
+        *where,
+    ]
 
 
 def _probes(node: Node) -> list[Inline]:
     probes = WeightedProbes(node)
     if not probes.rational:
         return []
+    if least := chebyshevs_bound(probes):
+        error = beside_tolerance(least, probes.task)
+        return [
+            "the error has the target's leading term c·x^p. By Chebyshev's theorem it reaches "
+            f"2·|c|·(L/4)^p on an interval of length L. That is {error}"
+        ]
     points = [point for point, _ in probes.rational]
     words: list[Inline] = [
         f"use {len(points)} points from {place(min(points))} to {place(max(points))}"
@@ -61,8 +79,8 @@ def _probes(node: Node) -> list[Inline]:
     elif len(points) <= _MOST_POINTS:
         left, right = two_sides(probes.rational)
         words = ["compare ", left, " with ", right]
-    if probes.task.within is not ZERO and (error := distance(node)) is not None:
-        words.append(f". The error is at least {beside_tolerance(error, probes.task)}")
+    if probes.task.within is not ZERO and (forced := distance(node)) is not None:
+        words.append(f". The error is at least {beside_tolerance(forced, probes.task)}")
     return words
 
 
@@ -86,12 +104,14 @@ def _alternation(node: Node, step: Alternation) -> list[Inline]:
 
 
 def _lower_bound(node: Node, typical: Node) -> list[Inline]:
-    """Only an argument that the typical instance has shown is referred to."""
+    """Empty for an argument that the typical instance has not shown."""
     step = node.step
     if isinstance(step, Cuts):
-        return ["a search by computer through all placings of the units finds none that works"]
+        is_searched = not without_a_search(denied(node.goal, Possible), step)
+        search = "a search by computer through all placings of the units finds none that works"
+        return [search] * is_searched
     if type(step) is not type(typical.step):
-        return [uncapital(node.findings().reason).rstrip(".")] * bool(node.findings().reason)
+        return []
     match step:
         case Degree():
             degree = step.spline.degree(denied(node.goal, Possible).family)
@@ -106,42 +126,51 @@ def _lower_bound(node: Node, typical: Node) -> list[Inline]:
         case UnitPigeonhole() if len(step.mixes[0][0][1]) == 1:
             places = sorted({point[0] for mix in step.mixes for _, point, _ in mix})
             return [f"{len(step.mixes)} such sums use the points {listed(map(numeral, places))}"]
-    return ["the same argument applies"]
+    return [_SAME]
 
 
-def _widths(node: Node, step: Widths, typical: Node) -> list[Inline]:
-    if not (step.witness and step.impossible and isinstance(typical.step, Widths)):
-        return []
-    witness = _variation(node.children[0], typical.children[0])
-    bound = _lower_bound(node.children[1], typical.children[1]) if typical.children[1:] else []
-    fewer = f"With {plural(step.too_few, 'unit')}" if step.too_few else "With no hidden layer"
-    return [*witness, f". {fewer}, ", *bound] if witness and bound else []
-
-
-def _variation(node: Node, typical: Node) -> list[Inline]:
-    """A clause on how this instance is proved, given the typical one in full. Empty if none."""
+def _clause(node: Node, typical: Node) -> list[Inline]:
+    """How a possibility or an impossibility is proved, given the typical proof in full."""
     match step := node.step:
-        case Exactly() | Between() if len(node.children) == len(typical.children) == 1:
-            return _variation(node.children[0], typical.children[0])
-        case Widths():
-            return _widths(node, step, typical)
         case Network():
             return _network(node, step)
         case Leshno() if isinstance(typical.step, Leshno):
-            return ["the same argument applies"]
+            return [_SAME]
         case Closure() if isinstance(typical.step, Closure):
             return quotients_of(expect(node.goal, Possible), step)
-    is_impossibility = isinstance(getattr(node.goal, "inner", None), Possible)
-    return _lower_bound(node, typical) if is_impossibility else []
+    return _lower_bound(node, typical) if isinstance(node.goal, Not) else []
+
+
+def _told(lead: Sequence[Inline], node: Node, typical: Node) -> Block | None:
+    """A clause after the lead; or the whole proof, if it is of another kind and short."""
+    if words := _clause(node, typical):
+        return Paragraph(*lead, ": ", *words, ".")
+    blocks = node.explain()
+    return Case([*lead, ":"], blocks) if len(list(lines_of(blocks))) <= _MOST_LINES else None
+
+
+def _variation(heading: str, node: Node, typical: Node) -> Block | None:
+    step = node.step
+    if isinstance(step, Exactly | Between) and len(node.children) == len(typical.children) == 1:
+        return _variation(heading, node.children[0], typical.children[0])
+    if isinstance(step, Widths) and isinstance(typical.step, Widths):
+        if not (step.witness and step.impossible and typical.children[1:]):
+            return None
+        leads = [capital(claim) for claim in what_widths_show(step)]
+        told = list(map(_told, ([lead] for lead in leads), node.children, typical.children))
+        return Case(f"{heading}:", filter(None, told)) if all(told) else None
+    claim = node.goal.inner if isinstance(node.goal, Not) else node.goal
+    return _told([heading], node, typical) if isinstance(claim, Possible) else None
 
 
 def other_instances(parts: list[Part], typical: Part) -> list[Block]:
-    """A line for each of the others. Nothing if they are many, or if one of them has no line."""
-    lines: list[Block] = []
+    """A few lines for each of the others. Nothing if they are many, or if one takes more."""
+    found: list[Block] = []
     for part in parts if len(parts) <= _MOST_INSTANCES else ():
         if part is not typical:
-            if not (words := _variation(part.nodes[0], typical.nodes[0])):
+            heading = f"For {assignment(part.instance)}"
+            if (block := _variation(heading, part.nodes[0], typical.nodes[0])) is None:
                 return []
-            lines.append(Paragraph(f"For {assignment(part.instance)}: ", *words, "."))
-    others = "instances are" if lines[1:] else "instance is"
-    return [Case(f"The other {others} checked in the same way.", lines)] if lines else []
+            found.append(block)
+    others = "instances are" if found[1:] else "instance is"
+    return [Case(f"The other {others} checked likewise.", found)] if found else []
