@@ -194,3 +194,8 @@ def test_an_abridged_definition_brings_a_fingerprint():
 
     assert "…" in stated(2)
     assert stated(2) != stated(3)
+
+
+def test_parts_that_are_read_as_one_term_are_all_stated():
+    formula = "1 + 1 == 2 and 2*1 == 2 and 3 - 1 == 2"
+    assert statement(build({"kind": "holds", "formula": formula})) == f"{formula}."

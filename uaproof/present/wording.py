@@ -241,7 +241,12 @@ def matching(task: Task) -> Words:
         return [*_closeness(task, _vector(target)), where, *domain]
     verb = "is positive" if len(target) == 1 else "has outputs that are positive, in turn,"
     region: Words = [*_vector(target), *[" holds"] * (len(target) == 1 and has_a_name(target[0]))]
-    signs: Words = [f"{verb} where ", *region, ", and negative elsewhere, for ", *domain]
+    signs: Words = [
+        f"{verb} where ",
+        *region,
+        " (class 1), and negative elsewhere (class 0), for ",
+        *domain,
+    ]
     if task.within is not ZERO:
         measure = {1: "length", 2: "area"}.get(len(task.inputs), "volume")
         return [*signs, f", apart from a set of {measure} at most ", bound]

@@ -150,7 +150,7 @@ class Scope(Variables):
             found = self._value(node, local, is_asserted)
             bits = found.data.height_bits() if isinstance(found, Term) and found.op == "num" else 0
             self.source.spend(1 + bits // 1000)
-            if is_asserted and not (local or self._expanding) and node.kind != "and":
+            if is_asserted and not (local or self._expanding):
                 self._keep_tree(node, found)
             return found
         except _Placed:
@@ -400,11 +400,20 @@ class Scope(Variables):
             self.source.calls[value] = name, terms
 
     def _keep_tree(self, node: Node, value: Value) -> None:
-        """Keep the syntax of a formula for printing, unless it may depend on the instance."""
-        if isinstance(value, Term) and all(t is var(name) for name, t in self.sizes.items()):
-            names = sorted(self.source.reached(node.words()))
-            arrays = {n: a for n in names if (a := self.array(n)) and not self.is_symbolic(n)}
-            self.source.written[value] = node, arrays
+        """Keep the syntax of a formula for printing, unless it may depend on the instance.
+
+        Two formulas can be read as one term, as `1 + 1 == 2` and `2*1 == 2` are. The first stays,
+        until one comes that contains it and does more than declare variables besides.
+        """
+        if not isinstance(value, Term) or any(t is not var(n) for n, t in self.sizes.items()):
+            return
+        if (kept := self.source.written.get(value)) is not None:
+            declares = node.kind == "and" and any(part.kind == "in" for part in node.parts)
+            if (declares and value.free) or not any(part is kept[0] for part in node.walk()):
+                return
+        names = sorted(self.source.reached(node.words()))
+        arrays = {n: a for n in names if (a := self.array(n)) and not self.is_symbolic(n)}
+        self.source.written[value] = node, arrays
 
     def _member(self, arguments: tuple[Value, ...], inputs: Term, outputs: Term) -> Value:
         """The family's network. A vector of symbolic length is one argument: a `lambda` with it."""
