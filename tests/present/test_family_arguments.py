@@ -4,6 +4,7 @@ import pytest
 from support import theorem
 
 from uaproof.present.explanation import explain
+from uaproof.present.proofs.general.staircase_errors import by_staircase
 from uaproof.present.proofs.inherited import by_inheritance
 from uaproof.reading.claims import build
 
@@ -129,3 +130,37 @@ def test_a_layer_has_too_few_pieces_for_an_iterate():
         "impossible", family=family("relu", "2^k - 2"), domain=UNIT, **keys, **{"for": {"k": "2.."}}
     )
     assert "fold(t) 0 1 0" in text and "But 2^k - 1 < 2^k." in text
+
+
+LIPSCHITZ = "forall u, v in [0, 1]: abs(f(u) - f(v)) <= L*abs(u - v)"
+TOWERS = "sum(f((k - 1/2)/n)*(step(x - (k - 1)/n) - step(x - k/n)), k, 1, n)"
+SIGMOIDS = "f(0) + sum((f(k/n) - f((k - 1)/n))*sigmoid(4*n^2*(x - k/n)), k, 1, n)"
+
+
+def staircase(network, within, domain=UNIT, given=LIPSCHITZ):
+    """The text of the argument for a staircase, whether or not the claim is true."""
+    keys = {"kind": "matches", "for": {"n": "1.."}, "functions": ["f"], "given": ["L > 0", given]}
+    keys |= {"network": network, "function": "f(x)", "domain": domain, "within": within}
+    claim = build(keys).instances[0].readings()[0]
+    blocks = by_staircase(claim, claim.body.task, claim.body.outputs[0])
+    return " ".join(line for block in blocks for line in block.lines(1000))
+
+
+def test_a_staircase_follows_a_lipschitz_function():
+    assert "only that cell's term is not 0" in staircase(TOWERS, "L/(2*n)", "x in (0, 1)")
+    assert "is within 1/(2*n) of 0 or 1" in staircase(SIGMOIDS, "2*L/n")
+
+
+@pytest.mark.parametrize(
+    ("network", "within", "domain", "given"),
+    [
+        (TOWERS, "L/(2*n)", UNIT, LIPSCHITZ),
+        (TOWERS, "L/(3*n)", "x in (0, 1)", LIPSCHITZ),
+        (TOWERS, "L/n", "x in (0, 1)", LIPSCHITZ.replace("[0, 1]", "[0, 1/2]")),
+        (f"2*{TOWERS}", "L/n", "x in (0, 1)", LIPSCHITZ),
+        (SIGMOIDS.replace("4*n^2", "(-4)*n^2"), "2*L/n", UNIT, LIPSCHITZ),
+        (SIGMOIDS.replace("f(0)", "f(1)"), "2*L/n", UNIT, LIPSCHITZ),
+    ],
+)
+def test_no_staircase_argument_is_given_for_a_false_claim(network, within, domain, given):
+    assert not staircase(network, within, domain, given)

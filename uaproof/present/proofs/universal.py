@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from uaproof.errors import Rejected
 from uaproof.kernel.claims.instances import UNDEFINED, Choice
-from uaproof.kernel.claims.propositions import Count, Holds, Not, Parameters, Proposition
+from uaproof.kernel.claims.propositions import Count, Holds, Matches, Not, Parameters, Proposition
 from uaproof.kernel.claims.rules.definitions import parameters
 from uaproof.kernel.claims.rules.universal import Pointwise, Specialise, WriteOut, all_sizes
 from uaproof.kernel.claims.rules.witness import Point
@@ -180,6 +180,12 @@ def explain(node: Node) -> Iterable[Block]:
             shown = child.children[-1] if count == 1 else child.children[min(2, count - 1)]
             yield Case(sentence(clause(expect(shown.goal, Proposition))), shown.explain())
         return
+    if isinstance(claim.body, Matches) and claim.functions:
+        from uaproof.present.proofs.general.staircase_errors import by_staircase
+
+        if blocks := by_staircase(claim, claim.body.task, claim.body.outputs[0]):
+            yield from in_its_notation(blocks, claim)
+            return
     is_logic = isinstance(child.step, Deny) or not isinstance(child.goal, Not)
     blocks = child.explain() if is_logic else child.forwards()
     if isinstance(claim.body, Count) and isinstance(claim.body.subject, Parameters):

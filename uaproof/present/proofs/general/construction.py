@@ -114,10 +114,14 @@ def _counted(t: Term) -> Term:
 
 
 def _that_it_matches(node: Node) -> list[Block]:
+    from uaproof.present.proofs.general.staircase_errors import by_staircase
+
     step, claim = expect(node.step, Layered), as_universal(node.goal)
     if _is_the_target(step, claim):
         return []
     task = expect(claim.body, Possible).task
+    if claim.functions and (blocks := by_staircase(claim, task, step.outputs[0])):
+        return blocks
     is_concrete = not (claim.sizes or claim.parameters or claim.functions or claim.shapes)
     is_drawing = task.classifies and task.within is ZERO and not task.edges
     if is_concrete and is_drawing and (blocks := why_it_draws(task, step.outputs[0])):
