@@ -4,6 +4,7 @@ import pytest
 from support import theorem
 
 from uaproof.present.explanation import explain
+from uaproof.present.proofs.general.gates import as_gates
 from uaproof.present.proofs.general.staircase_errors import by_staircase
 from uaproof.present.proofs.inherited import by_inheritance
 from uaproof.reading.claims import build
@@ -17,6 +18,10 @@ def told(kind, **keys):
     return " ".join(explain(theorem(kind=kind, **keys)).text().split())
 
 
+def joined(blocks):
+    return " ".join(line for block in blocks for line in block.lines(1000))
+
+
 def family(activation, width, **more):
     return {"activation": activation, "width": width} | more
 
@@ -25,7 +30,7 @@ def law(units, formula, **keys):
     """The text of the argument from a known law, whether or not the statement is true."""
     keys = {"kind": "holds", "family": units, "inputs": ["x"], "formula": formula} | keys
     blocks = by_inheritance(build(keys).instances[0].readings()[0])
-    return " ".join(line for block in blocks for line in block.lines(1000))
+    return joined(blocks)
 
 
 @pytest.mark.parametrize(
@@ -118,10 +123,21 @@ def test_a_linear_bottleneck_bounds_the_rank():
     assert "has the rank 2" in told("contains", **keys)
 
 
-def test_steps_are_read_as_a_gate():
-    keys = {"region": "forall i in {1..n}: x + i*y > i^2", "for": {"n": "1.."}}
-    text = told("possible", family=family("step", "n"), **keys)
-    assert "is n if all its steps are 1, and at most n - 1 if not" in text
+@pytest.mark.parametrize(
+    ("network", "words"),
+    [
+        ("sum(step(x - i), i, 1, n) - n + 1/2", "is n if all its steps are 1"),
+        ("1/2 - sum(1 - step(x - i), i, 1, n)", "With its constants collected"),
+        ("sum(step(x - i), i, 1, n) - 1/2", "is at least 1 if any of its steps is 1"),
+        ("sum(step(x - i), i, 1, n) - 3/2", None),
+        ("2*sum(step(x - i), i, 1, n) - n + 1/2", None),
+    ],
+)
+def test_steps_are_read_as_a_gate_if_they_are_one(network, words):
+    keys = {"kind": "matches", "for": {"n": "1.."}, "network": network, "region": "x > n"}
+    (output,) = build(keys).instances[0].readings()[0].body.outputs
+    text = joined(as_gates(output, frozenset("x")))
+    assert words in text if words else not text
 
 
 def test_a_layer_has_too_few_pieces_for_an_iterate():
@@ -143,7 +159,7 @@ def staircase(network, within, domain=UNIT, given=LIPSCHITZ):
     keys |= {"network": network, "function": "f(x)", "domain": domain, "within": within}
     claim = build(keys).instances[0].readings()[0]
     blocks = by_staircase(claim, claim.body.task, claim.body.outputs[0])
-    return " ".join(line for block in blocks for line in block.lines(1000))
+    return joined(blocks)
 
 
 def test_a_staircase_follows_a_lipschitz_function():
