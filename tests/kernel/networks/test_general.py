@@ -476,6 +476,11 @@ FORGERIES = [
         {"kind": "matches", "network": "-n", "region": "x[1] > 0", "domain": "x in R^(n + 1)", **N},
         OffHyperplanes(OPEN, (fold("bigsum", "k", 1, SIZE + 1, 0 * ENTRY + X) - (SIZE + 1) * X,)),
     ),
+    (
+        "an index hides the length, so that a sum of all entries is empty",
+        {"kind": "matches", "network": "-n", "region": "x[1] > 0", "domain": "x in R^n", **N},
+        OffHyperplanes(OPEN, (fold("bigsum", "n", 0, 0, fold("bigsum", "k", 1, SIZE, ENTRY)),)),
+    ),
     edges("it is wrong off the planes", "-n*x", "x > 0", ["x"]),
     (
         "the activation may be constant",

@@ -137,6 +137,7 @@ def coefficient(t: Term, name: str, j: Term, length: Term | None) -> Term:
         return ONE if t.args in ((), (j,)) else if_(compare(t.args[0], "==", j), 1, 0)
     if t.op == "bigsum":
         require(t.data[0] != name, "an index hides an input")
+        require(length is None or t.data[0] not in length.free, "an index hides a size")
         uses = {s.args for s in subterms(t.args[0]) if s.op == "apply" and s.data == name}
         rebinds = any(s.op in SCOPES and s.data[0] == t.data[0] for s in subterms(t.args[0]))
         if uses == {(var(t.data[0]),)} and t.args[1:] == (ONE, length) and not rebinds:
