@@ -41,7 +41,7 @@ def told(formula=None, **keys):
         ("if(x > 0, relu(x) == x, relu(x) == 0)", None, "If x <= 0: here relu(x) == 0."),
         ("diff(x^3, x, 2) == 6*x", None, "by the power rule: diff(x^3, x) == 3*x^2 diff"),
         ("floor(x + y) >= floor(x) + floor(y)", None, "a whole number, so it is at least 0"),
-        ("floor((n - 1)/2) + 1 == -floor(-n/2)", "n in Z", "So one period is enough."),
+        ("floor((n - 1)/2) + 1 == -floor(-n/2)", "n in Z", "So one period is enough"),
         ("floor(x) <= floor(y)", "x <= y", "floor is weakly increasing"),
         ("limit(exp(x/t)/(exp(x/t) + exp(y/t)), t, 0+) == 1", "x > y", "Take the factor exp(x/t)"),
         ("silu(-1.28) < -0.2784 and x^2 >= 0", None, "silu(-1.28) is about -0.278464"),

@@ -25,6 +25,7 @@ from uaproof.present.naming import as_written, syntax_of
 from uaproof.present.parallel import side_by_side
 from uaproof.present.parts import Part, example, parts_of
 from uaproof.present.proofs.abbreviations import abbreviated, terms_of
+from uaproof.present.proofs.algebra import with_powers
 from uaproof.present.proofs.all_instances import for_every_instance
 from uaproof.present.proofs.arithmetic import by_arithmetic
 from uaproof.present.proofs.counting import parameters
@@ -131,7 +132,10 @@ def _arithmetic(part: Part, notation: Notation | None) -> list[Block]:
 def _proof(part: Part, notation: Notation | None) -> list[Block]:
     if blocks := _arithmetic(part, notation):
         return blocks
-    return abbreviated(list(_readings(part)), _free_names(part.instance.proposition))
+    blocks, claim = list(_readings(part)), part.instance.proposition
+    if any("pow" in t.ops for t in terms_in(claim)):
+        blocks = [block.mapped(with_powers) for block in blocks]
+    return abbreviated(blocks, _free_names(claim))
 
 
 def _free_names(proposition: Proposition) -> frozenset[str]:

@@ -76,7 +76,9 @@ def value_text(constant: Term, unlike: Term | None = None) -> str | None:
             break
     else:
         if unlike and (gap := decimal(normal(constant - unlike), 3)):
-            way = "less" if gap[0] == "-" else "plus"
+            way = "minus" if gap[0] == "-" else "plus"
+            if unlike.op == "num":
+                return f"{numeral(unlike.data)} {way} about {gap.lstrip('-')}"
             return f"about {near} (the other side {way} about {gap.lstrip('-')})"
     if near and re.fullmatch(r"-?[\d.]{1,4}", near):
         guess = fmpq(*Decimal(near).as_integer_ratio())

@@ -3,9 +3,13 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
+
+from flint import fmpq
 
 from uaproof.kernel.analysis.laws import is_zero
 from uaproof.kernel.core.functions import RIGID, defined
+from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.ranges import Range, flipped
 from uaproof.kernel.core.terms import (
     NEG,
@@ -66,6 +70,11 @@ class Bounds:
         gap, signs = margin(tests[0])
         return Bounds(gap, ((ZERO, signs),)) if len(tests) == 1 else None
 
+    def hold_between(self, low: fmpq, high: fmpq) -> bool:
+        """Whether everything between two numbers is strictly within the bounds."""
+        limits = ((Real.of(normal(limit)), signs & ~NIL) for limit, signs in self.limits)
+        return all(limit and Real(low, high).against(limit) == signs for limit, signs in limits)
+
     @property
     def is_symmetric(self) -> bool:
         """Whether they bound the size of the quantity."""
@@ -92,9 +101,12 @@ class Piece:
 def pieces_of(aim: Aim, quantity: Term, name: str) -> list[Piece]:
     """Intervals that cover the domain, on each of which the quantity has no cases."""
     facts = [fact for fact in aim.facts if fact.free == {name}]
-    leaves = cases_of(aim, all_of([quantity, *facts]))
+    holes = [call("sign", var(name) - at) for at in aim.known.holes.get(var(name), ())]
+    leaves = cases_of(aim, all_of([*holes, quantity, *facts]))
     found = [Piece(leaf.aim.known.box(name), leaf.aim.known.normal(quantity)) for leaf in leaves]
-    return found if all(piece.form.ops <= RIGID for piece in found) else []
+    ends = ((a.box.high, b.box.low) for a, b in pairwise(found))
+    are_apart = all(high is not None and low is not None and high <= low for high, low in ends)
+    return found if are_apart and all(piece.form.ops <= RIGID for piece in found) else []
 
 
 def parity_of(pieces: Sequence[Piece], name: str) -> int:
@@ -108,10 +120,14 @@ def parity_of(pieces: Sequence[Piece], name: str) -> int:
 
 
 def right_half(pieces: Sequence[Piece]) -> list[Piece]:
-    """With closed ends, for an end may belong to the mirror image alone."""
-    kept = (piece for piece in pieces if piece.box.high is None or piece.box.high > 0)
-    half = Range(ZERO.data)
-    return [Piece(Range(*piece.box[:2]).meet(half), piece.form) for piece in kept]
+    """An end is closed if it belongs to the piece or to its mirror image."""
+    found = []
+    for piece, mirror in zip(pieces, reversed(pieces), strict=True):
+        low, high, low_open, high_open = piece.box
+        box = Range(low, high, low_open and mirror.box.high_open, high_open and mirror.box.low_open)
+        if high is None or high > 0 or low == high == 0:
+            found.append(Piece(box.meet(Range(ZERO.data)), piece.form))
+    return found
 
 
 def symmetry(pieces: list[Piece], bounds: Bounds, name: str) -> tuple[list[Piece], list[Block]]:
@@ -145,15 +161,15 @@ def by_variation(aim: Aim) -> list[Block]:
     blocks = [introduction(g, bounds), *mirrored]
     if len(pieces) > _MOST_PIECES or all(not piece.form.free for piece in pieces):
         return []
-    blocks += _reminder(pieces)
+    blocks += _reminder(pieces, name)
     values: list[tuple[Real, bool]] = []
     for piece in pieces:
         if (found := _on_piece(piece, name, letters)) is None:
             return []
         own, where = found[1], bounded(var(name), piece.box)
-        if len(pieces) > 1 or bounds.quantity.ops - RIGID - {"diff"}:
+        if bounds.quantity.ops - RIGID - {"diff"}:
             own = [Paragraph("Here ", g, " = ", tidy(piece.form), "."), *own]
-        blocks += own if where is TRUE else [under(["For ", where, ":"], own)]
+        blocks += own if len(pieces) == 1 else [under(["For ", where, ":"], own)]
         values += found[0]
     verdicts = [_verdict(values, limit, signs) for limit, signs in bounds.limits]
     if not all(verdicts) or aim.known.normal(defined(goal)) is not TRUE:
@@ -168,7 +184,7 @@ def _is_upper(limit: tuple[Term, int]) -> bool:
     return bool(limit[1] & NEG)
 
 
-def _reminder(pieces: Sequence[Piece]) -> list[Block]:
+def _reminder(pieces: Sequence[Piece], name: str) -> list[Block]:
     """The derivatives and the law of limits that a course may use."""
     forms = [piece.form for piece in pieces]
     is_far = any(None in piece.box[:2] for piece in pieces)
@@ -177,7 +193,9 @@ def _reminder(pieces: Sequence[Piece]) -> list[Block]:
         form.ops & {"silu", "gelu"} for form in forms
     )
     far = " For limits, use that an exponential outweighs any power." * (is_far and is_open)
-    return [Paragraph("Find where it rises and falls", *_slopes(forms), f".{far}")]
+    where = bounded(var(name), pieces[0].box) if len(pieces) == 1 else TRUE
+    place: list[Inline] = [] if where is TRUE else [" for ", where]
+    return [Paragraph("Find where it rises and falls", *place, *_slopes(forms), f".{far}")]
 
 
 def _slopes(forms: Sequence[Term]) -> list[Inline]:

@@ -20,6 +20,7 @@ from uaproof.present.proofs.floors import by_floors
 from uaproof.present.proofs.identities import by_laws
 from uaproof.present.proofs.kinks import by_kinks
 from uaproof.present.proofs.log_sum_exp import by_largest_exponent
+from uaproof.present.proofs.mean_values import as_a_slope, by_one_minimum
 from uaproof.present.proofs.moments import by_moments
 from uaproof.present.proofs.pieces import by_pieces
 from uaproof.present.proofs.sentences import MOST_FACTS, SHORT, said
@@ -48,6 +49,10 @@ def by_hand(aim: Aim) -> tuple[list[Block], Aim | None]:
         for argument in () if aim.values else _FOR_A_WHOLE_GOAL:
             if blocks := argument(aim):
                 return blocks, None
+        if reduced := as_a_slope(aim):
+            blocks, rest = _by_parts(reduced[1])
+            if rest is None:
+                return [*reduced[0], *blocks], None
         blocks, rest = _by_parts(with_signs_of_variables(aim))
         return blocks, rest and replace(aim, shown=rest.shown)
     except (Rejected, TooLarge):
@@ -91,7 +96,7 @@ def _by_parts(aim: Aim) -> tuple[list[Block], Aim | None]:
 def _by_estimates(aim: Aim) -> list[Block]:
     start, smaller = without_common_factor(aim)
     blocks = by_steepest_slopes(smaller) or by_variation(smaller) or by_amplitudes(smaller)
-    return [*start, *blocks] if blocks else []
+    return [*start, *blocks] if blocks else by_one_minimum(aim)
 
 
 def _bounds_an_extreme(goal: Term) -> bool:

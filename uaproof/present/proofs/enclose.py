@@ -3,28 +3,27 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from math import isfinite
 
+from flint import fmpq
+
+from uaproof.kernel.analysis.balls import enclose
 from uaproof.kernel.analysis.boxes import Box, Side
 from uaproof.kernel.analysis.rules.enclose import Enclose
-from uaproof.kernel.core.derivatives import derivative
-from uaproof.kernel.core.functions import RIGID
-from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.steps import expect
-from uaproof.kernel.core.terms import BINDERS, NIL, Term, all_of, make, var
+from uaproof.kernel.core.terms import BINDERS, Term, all_of, combination, make, var
 from uaproof.present.document import Block, Grid, Inline, Line, Paragraph, series
-from uaproof.present.formulas import show
 from uaproof.present.points import evaluation
 from uaproof.present.proofs import Findings, Node, register
-from uaproof.present.proofs.aims import Aim, conjuncts, margin
+from uaproof.present.proofs.aims import Aim, conjuncts
+from uaproof.present.proofs.bounding import Bounds, function_letters, introduction
+from uaproof.present.proofs.places import outwards
 from uaproof.present.proofs.sampling import by_sampling
-from uaproof.present.proofs.sentences import LONGEST, SHORT, said
-from uaproof.present.rational import plainest, size
+from uaproof.present.proofs.sentences import LONGEST, MOST_FACTS, SHORT, said
+from uaproof.present.rational import scaled_terms, size
 from uaproof.present.text import brief, capital, listed
 from uaproof.present.tidy import tidy
 
 _MOST_PLACES = 9
 """Rows up to which a table lists every turning point."""
-_SLOPE = 25
-"""Nodes up to which a derivative helps a reader to find the turning points."""
 
 
 def _side(name: str, side: Side) -> Line:
@@ -52,18 +51,6 @@ def _cutting(sides: Mapping[str, Side], steps: Sequence[Enclose]) -> list[Inline
     return ["Cut the range ", *place, f" into {parts:,} {pieces}. On each, {method}"]
 
 
-def _quantity(goal: Term) -> Term | None:
-    """What the goal bounds by constants: a formula of its own, or the difference of its sides."""
-    tests = [goal] if goal.op == "cmp" else conjuncts(goal)
-    if any(test.op != "cmp" or test.data == NIL for test in tests):
-        return None
-    sides = {side for test in tests for side in test.args if side.free}
-    if len(sides) == 1:
-        side = sides.pop()
-        return side.args[0] if side.op == "abs" else side
-    return margin(tests[0])[0] if len(tests) == 1 else None
-
-
 def _number(value: float, digits: int = 6) -> str:
     return f"{value + 0:.{digits}g}".replace("inf", "∞")
 
@@ -72,16 +59,15 @@ def _outline(aim: Aim, goal: Term, name: str) -> Iterator[Block]:
     """How the bounded quantity runs: its derivative, its ends and its turning points."""
     from uaproof.present.proofs.extremes import outline  # it loads numpy
 
-    quantity = _quantity(goal)
-    if quantity is None or (form := aim.known.normal(quantity)).ops & {*BINDERS, "smooth"}:
+    bounds, letters = Bounds.of(goal), function_letters(goal)
+    if bounds is None or not letters:
+        return
+    if (form := aim.known.normal(bounds.quantity)).ops & {*BINDERS, "smooth"}:
         return
     if len(places := outline(form, name, aim.known)) < 2:
         return
-    letter = next(c for c in "gGqQ" if c not in goal.free and f"{c}(" not in show(goal))
-    g = make("named", (var(name),), letter)
-    yield Paragraph("Let ", g, " = ", quantity, ".")
-    if form.ops <= RIGID and size(slope := plainest(normal(derivative(form, name)))) <= _SLOPE:
-        yield from said(["Its derivative is"], slope)
+    g = make("named", (var(name),), letters[0])
+    yield introduction(g, bounds)
     values = [place.value for place in places]
     if len(places) > _MOST_PLACES:
         lead = f"Numerically, it turns {len(places) - 2} times. Its ends and extremes are these:"
@@ -101,6 +87,27 @@ def _outline(aim: Aim, goal: Term, name: str) -> Iterator[Block]:
     yield from [Paragraph(f"So it does not go {listed(ends, 'or')}.")] if ends else []
 
 
+def _by_terms(aim: Aim, goal: Term) -> list[Block]:
+    """The range of each term on the whole box, if their sum is within the bounds."""
+    if (bounds := Bounds.of(goal)) is None:
+        return []
+    box = {name: aim.known.box(name) for name in goal.free}
+    terms = [combination([pair]) for pair in scaled_terms(bounds.quantity)]
+    if not 1 < len(terms) <= MOST_FACTS or not goal.ops.isdisjoint(BINDERS):
+        return []
+    ranges = [enclose(term, box) for term in terms]
+    ends = [outwards(low, high) for low, high, *_ in ranges if low is not None and high is not None]
+    low, high = (sum((pair[k] for pair in ends), fmpq()) for k in (0, 1))
+    if len(ends) < len(terms) or not bounds.hold_between(low, high):
+        return []
+    rows: list[list[Line]] = [[term, *pair] for term, pair in zip(terms, ends, strict=True)]
+    return [
+        Paragraph("Bound each term, from the ranges of its parts:"),
+        Grid(["term", "at least", "at most"], rows),
+        Paragraph("So ", bounds.quantity, " lies between ", low, " and ", high, "."),
+    ]
+
+
 def by_bounds(aim: Aim, steps: Sequence[Enclose]) -> Iterator[Block]:
     """A goal that these steps show between them."""
     tests = [part for part in aim.parts() if not aim.follows(part)]
@@ -109,7 +116,7 @@ def by_bounds(aim: Aim, steps: Sequence[Enclose]) -> Iterator[Block]:
     if not goal.free and (values := evaluation(goal, aim.known)):
         yield Paragraph(f"By calculation, {values}.")
         return
-    if blocks := by_sampling(aim):
+    if blocks := _by_terms(aim, goal) or by_sampling(aim):
         yield from blocks
         return
     names = sorted(aim.known.normal(goal).free)

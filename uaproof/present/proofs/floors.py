@@ -123,8 +123,10 @@ def _by_one_period(aim: Aim) -> list[Block]:
     start = Paragraph(
         f"Adding {period} to ",
         x,
-        " changes both sides by the same amount, as floor(t + 1) = floor(t) + 1. So one period is "
-        "enough.",
+        " changes both sides by the same amount, as a whole number can be taken out of a floor. So "
+        "one period is enough: ",
+        all_of([compare(0, "<=", x), compare(x, "<", period)]),
+        ".",
     )
     if not _is_given_whole(x, aim):
         inside = Aim((compare(x, ">=", 0), compare(x, "<", period)), goal)

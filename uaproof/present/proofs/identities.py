@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from uaproof.kernel.analysis.laws import is_zero, simplified
 from uaproof.kernel.core.functions import ANALYTIC, RIGID
 from uaproof.kernel.core.normal import normal
+from uaproof.kernel.core.polynomials import factors, summands
 from uaproof.kernel.core.state import State
 from uaproof.kernel.core.terms import (
     BINDERS,
@@ -78,11 +79,18 @@ def _without_cases(t: Term, known: State) -> Term:
     return make(t.op, tuple(_without_cases(a, known) for a in t.args), t.data) if t.args else t
 
 
+def _waves(monomial: Term) -> list[str]:
+    """The sines and cosines that it is a product of."""
+    return sorted(f.op for f, n in factors(monomial) if f.op in ("sin", "cos") for _ in range(n))
+
+
 def _laws_for(sides: Sequence[Term], known: State) -> list[Block]:
     ops = sides[0].ops | sides[1].ops
     if ops & {"sin", "cos"}:
-        laws = [law for law in _PRODUCTS if law.args[0].ops & {"sin", "cos"} <= ops]
-        return [Paragraph("Use the addition theorems, in the form ", *series(laws), ".")]
+        kinds = {tuple(_waves(m)[:2]) for side in sides for m, _ in summands(known.normal(side))}
+        laws = [law for law in _PRODUCTS if tuple(_waves(normal(law.args[0] / 2))) in kinds]
+        form = [", in the form ", *series(laws)] if laws else []
+        return [Paragraph("Use the addition theorems", *form, ".")]
     if laws := [law for op, law in DEFINITIONS.items() if op in ops]:
         return [Paragraph("By definition, ", *series(laws), ".")]
     calls = [known.normal(t) for t in subterms(*sides) if t.op in _LAWS]
@@ -106,6 +114,8 @@ def _stages(sides: Sequence[Term], known: State) -> list[Term]:
             found.append(inner)
         elif t.op == "sigmoid" and "log" in inner.ops:
             found.append(call("exp", -inner))
+        if t.op == "mul" and len(_waves(t)) > 1 and t not in sides:
+            found.append(t)
         if t.op in (*DEFINITIONS, "log") and simplified(t, known) is not known.normal(t):
             found.append(t)
     return found
@@ -147,7 +157,7 @@ def identity(equation: Term, known: State) -> Iterator[Block]:
         yield from (Display(compare(t, "==", values[t])) for t in stages)
     elif names:
         yield Paragraph("Write ", *meanings, ".")
-    calls = {t: value for t, value in values.items() if t.op in ANALYTIC}
+    calls = {t: value for t, value in values.items() if t.op in ANALYTIC or _waves(t)}
     yield from _common_value(equation, [_rewritten(t, calls) for t in sides], values[sides[0]])
 
 

@@ -62,6 +62,10 @@ def limit_of_parts(germs: Sequence[Germ], body: Term, binder: Term) -> list[Inli
     has_logs = any(t.op in ("log", "softplus") for t in parts)
     if body.ops & _EXPONENTIAL and not has_logs and not is_a_series:
         return [*words, "An exponential outweighs any power, so"]
+    if any(
+        t.op == "log" and limit_on(germ, 1 / t) is ZERO and not _dominant(germ, t) for t in parts
+    ):
+        return [*words, "But any power outweighs a logarithm, so"]
     return [*words, "Put that in, and drop the terms that tend to 0. This leaves"]
 
 
@@ -90,8 +94,10 @@ def _tendencies(germ: Germ, parts: Sequence[Term], variable: Term, *, is_open: b
 
 
 def _far_argument(germ: Germ, part: Term, shown: Term) -> list[Inline]:
-    """That the argument of a function tends to ∞ or -∞, if that takes a moment's thought."""
+    """What the argument of a function tends to, if that takes a moment's thought."""
     inner = part.args[0]
+    if _is_indeterminate(germ, inner) and (value := limit_on(germ, inner)) and shown.args:
+        return ["the leading terms show that ", shown.args[0], " tends to ", tidy(value), ", so "]
     is_plain = germ.at is None and inner.free == {germ.name} and inner.ops.isdisjoint({"log"})
     if is_plain or not shown.args or limit_on(germ, 1 / inner) is not ZERO:
         return []

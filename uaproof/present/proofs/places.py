@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from decimal import ROUND_CEILING, Decimal
 from typing import Any
 
 from flint import fmpq, fmpq_poly
@@ -39,7 +40,8 @@ _BITS, _HALVINGS = 128, 64
 """The working precision, and the bisections that place a zero far within the digits shown."""
 _TERMS = (4, 8)
 """The lengths of expansion that are tried for a limit."""
-_DIGITS = (6, 9, 12)
+_DIGITS, _SHORT = (6, 9, 12), 5
+"""The digits that a value may be given to, and those of a bound."""
 _EXACT = 6
 """Nodes up to which an exact value is easier to read than a decimal."""
 _SHARES = (fmpq(3, 7), fmpq(1, 7), fmpq(6, 7), fmpq(1, 701), fmpq(700, 701))
@@ -110,6 +112,15 @@ class Real:
 
 
 ORIGIN = Real.end(fmpq(), 0)
+
+
+def rounded_up(value: fmpq, digits: int = 2) -> fmpq:
+    return fmpq(*Decimal(rounded(value, digits, ROUND_CEILING)).as_integer_ratio())
+
+
+def outwards(low: fmpq, high: fmpq) -> tuple[fmpq, fmpq]:
+    """Two numbers, moved apart to short decimals."""
+    return -rounded_up(-low, _SHORT), rounded_up(high, _SHORT)
 
 
 def is_defined_at(f: Term, name: str, place: Real) -> bool:

@@ -26,8 +26,8 @@ from uaproof.kernel.core.terms import (
 from uaproof.present.document import Block, Grid, Line, Paragraph
 from uaproof.present.proofs.aims import Aim
 from uaproof.present.proofs.bounding import function_letters
-from uaproof.present.proofs.places import Real
-from uaproof.present.proofs.sampling import derivative_bound, rounded_up
+from uaproof.present.proofs.places import Real, outwards, rounded_up
+from uaproof.present.proofs.sampling import derivative_bound
 from uaproof.present.rational import outermost, replaced
 from uaproof.present.text import rounded
 
@@ -47,10 +47,6 @@ class Estimate:
     @property
     def ends(self) -> tuple[fmpq, fmpq]:
         return outwards(self.value.low - self.error, self.value.high + self.error)
-
-
-def outwards(low: fmpq, high: fmpq) -> tuple[fmpq, fmpq]:
-    return -rounded_up(-low, _DIGITS), rounded_up(high, _DIGITS)
 
 
 def estimates(integrand: Term, f: Term, low: fmpq, high: fmpq) -> Iterator[Estimate]:

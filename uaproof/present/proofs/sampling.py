@@ -3,7 +3,6 @@
 The bound on the derivative and the tails are proved. The values on the grid are floats.
 """
 
-from decimal import ROUND_CEILING, Decimal
 from itertools import pairwise
 
 from flint import fmpq
@@ -39,11 +38,10 @@ from uaproof.present.proofs.bounding import (
 )
 from uaproof.present.proofs.grounds import bounded
 from uaproof.present.proofs.laws import by_definition
-from uaproof.present.proofs.places import ORIGIN, Real, value_at
+from uaproof.present.proofs.places import ORIGIN, Real, rounded_up, value_at
 from uaproof.present.proofs.sentences import COMPARED, MOST_PARTS
 from uaproof.present.proofs.variation import course_of
 from uaproof.present.rational import outermost, replaced, size
-from uaproof.present.text import rounded
 from uaproof.present.tidy import tidy
 
 _ENCLOSURES, _PARTS = 12_000, (16, 200)
@@ -55,10 +53,6 @@ _ROUNDING = fmpq(1, 10**11)
 """The share of the largest value that is allowed for the rounding of floats."""
 _FAR = (4, 6, 8, 10, 20, 40)
 """Where a tail may start."""
-
-
-def rounded_up(value: fmpq, digits: int = 2) -> fmpq:
-    return fmpq(*Decimal(rounded(value, digits, ROUND_CEILING)).as_integer_ratio())
 
 
 def derivative_bound(f: Term, name: str, order: int, low: fmpq, high: fmpq) -> fmpq | None:
@@ -89,12 +83,6 @@ def _on_grid(f: Term, name: str, box: Range, steps: int) -> tuple[Real, Real] | 
     return Real(least - blur, least + blur), Real(most - blur, most + blur)
 
 
-def _are_met(bounds: Bounds, low: fmpq, high: fmpq) -> bool:
-    """Whether everything between two numbers is strictly within the bounds."""
-    limits = ((Real.of(normal(limit)), signs & ~NIL) for limit, signs in bounds.limits)
-    return all(limit and Real(low, high).against(limit) == signs for limit, signs in limits)
-
-
 def _vanishing_terms(f: Term, name: str, side: int) -> tuple[fmpq, list[Term]] | None:
     """The formula as a number plus terms in which each function stands beside its limit."""
     for op in ("silu", "gelu"):
@@ -123,7 +111,7 @@ def _tail(f: Term, g: Term, bounds: Bounds, side: int) -> tuple[fmpq, Block] | N
         sizes = [value_at(t, x.data, Real.end(start, 0), side) for t in terms]
         most = rounded_up(sum((value.size().high for value in sizes if value), fmpq()))
         box = Range(start, None) if side > 0 else Range(None, start)
-        if not all(sizes) or not _are_met(bounds, constant - most, constant + most):
+        if not all(sizes) or not bounds.hold_between(constant - most, constant + most):
             continue
         if all(_shrinks(t, x.data, box, side) for t in terms):
             parts = series([*terms, *[constant] * bool(constant)])
@@ -188,10 +176,10 @@ def _between_grid_points(f: Term, g: Term, bounds: Bounds, low: fmpq, high: fmpq
     for steps in (n for n in _STEPS if n * size(f) <= _MOST_VALUES):
         step = (high - low) / steps
         slack = rounded_up(bend * step**2 / 8)
-        if not _are_met(bounds, rough[0].low - slack, rough[1].high + slack):
+        if not bounds.hold_between(rough[0].low - slack, rough[1].high + slack):
             continue
         found = _on_grid(f, x.data, box, steps)
-        if found and _are_met(bounds, found[0].low - slack, found[1].high + slack):
+        if found and bounds.hold_between(found[0].low - slack, found[1].high + slack):
             second = call("abs", make("named", (x,), f"{g.data}''"))
             return [
                 Paragraph(

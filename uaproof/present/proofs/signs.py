@@ -294,8 +294,10 @@ def _without_log(p: Term, known: State) -> Iterator[Sign]:
 
 
 def _without_roots(p: Term, known: State) -> Iterator[Sign]:
-    """a >= b if a is a sum of roots and a^2 >= b^2."""
+    """a >= b if a is not negative and a^2 >= b^2, where one side is a sum of roots."""
     roots = [(m, c) for m, c in summands(p) if c > 0 and "sqrt" in m.ops and m.free]
+    if not roots and _roots_in(p):  # The roots are all on the smaller side.
+        roots = [(m, c) for m, c in summands(p) if "sqrt" not in m.ops]
     larger = linear(roots) if roots else ZERO
     squares = normal(larger**2 - (larger - p) ** 2)
     if roots and not known.signs(larger) & NEG and _roots_in(squares) < _roots_in(p):

@@ -32,9 +32,8 @@ from uaproof.present.document import Block, Paragraph, under
 from uaproof.present.proofs.aims import Aim
 from uaproof.present.proofs.bounding import function_letters
 from uaproof.present.proofs.identities import identity
-from uaproof.present.proofs.places import Real, value_at
-from uaproof.present.proofs.quadrature import enclosed, estimates, outwards
-from uaproof.present.proofs.sampling import rounded_up
+from uaproof.present.proofs.places import Real, outwards, rounded_up, value_at
+from uaproof.present.proofs.quadrature import enclosed, estimates
 from uaproof.present.proofs.sentences import COMPARED, said
 from uaproof.present.proofs.signs import told, why
 from uaproof.present.rational import (
