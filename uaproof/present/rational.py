@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cache, reduce
+from functools import cache, lru_cache, reduce
 from itertools import chain, count
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
@@ -30,6 +30,7 @@ MOST_NODES, MOST_DEGREE = 400, 24
 """A larger term is left as it is: its factors would be slow to find, and no easier to read."""
 
 
+@lru_cache(maxsize=1024)
 def size(t: Term) -> int:
     """The number of its nodes, written as a tree."""
     sizes: dict[Term, int] = {}
@@ -108,6 +109,7 @@ def up_to_order(t: Term) -> object:
     return key(flattened(t))
 
 
+@lru_cache(maxsize=256)
 def factored(t: Term) -> Term:
     """An equal term wherever this one is defined: a number times powers of irreducible factors."""
     if size(t) > MOST_NODES or not (found := atoms(t)):

@@ -1,5 +1,7 @@
 """Normal forms, put back in the order in which a person would write them."""
 
+from functools import lru_cache
+
 from flint import fmpq
 
 from uaproof.kernel.core.normal import normal
@@ -21,6 +23,7 @@ from uaproof.present.plain import without_definedness
 from uaproof.present.text import natural
 
 
+@lru_cache(maxsize=1024)  # one argument after another looks at the same terms
 def tidy(root: Term) -> Term:
     """An equal term: sums by degree and name, and comparisons with no minus sign on the left."""
     root = without_definedness(root, everywhere=True)
