@@ -50,6 +50,8 @@ _MOST_LITERALS = 12
 """Known signs up to which each is tried as a part of a sum."""
 _MOST_ATOMS = 12
 """In a formula of more variables and calls, nobody would look for factors."""
+_MOST_DEFINED = 6
+"""Calls that are replaced by their definitions at once. More make too long a fraction to show."""
 _DIGITS = 6
 _MOST_LOGS = 3
 _FLOOR_RISES = "floor is weakly increasing"
@@ -344,7 +346,8 @@ def arguments(p: Term, known: State) -> Iterator[Sign]:
     yield from _between_the_ends(p, known)
     yield from _beyond_a_fact(p, known)
     yield from _without_log(p, known)
-    if p.ops <= RIGID and p.free and not p.ops.isdisjoint({*DEFINITIONS, "exp"}):
+    are_few = sum(atom.op in DEFINITIONS for atom in atoms(p)) <= _MOST_DEFINED
+    if are_few and p.ops <= RIGID and p.free and not p.ops.isdisjoint({*DEFINITIONS, "exp"}):
         yield (found := _by_definitions(p, known))
         if "softplus" in p.ops:
             plain = _without_log(simplified(p, known), known)
