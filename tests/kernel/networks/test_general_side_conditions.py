@@ -479,6 +479,11 @@ OUTSIDE = [
     ),
     ("the outputs are a vector", reaches(function="x", **VECTOR), Subfamily(OPEN, RELU, (1,))),
     (
+        "the activation reads an entry of the input, which second units cannot see",
+        reaches(family("relu", [1, 1]), function="abs(x[1])", **VECTOR),
+        Subfamily(OPEN, call("relu", X - applied("x", 1)), (1, 1)),
+    ),
+    (
         "the input is a vector",
         changed(every(WIDE, "net(x) >= 0"), shapes=(("x", (ONE,)),)),
         inherits("continuous"),

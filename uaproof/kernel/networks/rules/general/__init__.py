@@ -32,6 +32,7 @@ from uaproof.kernel.core.terms import (
     call,
     compare,
     fresh,
+    functions_in,
     product,
     substitute,
     total,
@@ -92,7 +93,11 @@ def stands_alone(proposition: Proposition, claim: Universal) -> bool:
 
 
 def in_names(hint: Term, claim: Universal, *others: str) -> Term:
-    """A number in the claim's sizes, parameters and functions, and in `others`."""
+    """A number in the claim's sizes, parameters and functions, and in the variables `others`.
+
+    None of those is applied: x(1) would be an entry of the input, if that is a vector called x.
+    """
+    require(functions_in(hint).isdisjoint(others), "a variable is applied as a function", hint)
     require(hint.free <= outer_names(claim).union(others), "a hint has other variables", hint)
     require(hint.op not in CONDITIONS and hint.op != "lambda", "expected a number", hint)
     return hint
