@@ -49,3 +49,18 @@ def test_a_polygon_lies_between_a_disc_and_a_ring():
 
 def test_units_that_pass_a_value_on_are_put_together():
     assert "out = relu(x - y) + y" in told("relu", 3, function="max(x, y)")
+
+
+def test_many_cells_are_visited_along_level_lines():
+    text = told("step", 11, region="abs(x) < 4 and abs(y) < abs(x) + 1")
+    assert "-5 (-4, -1) and (1, 4)" in text
+
+
+def test_a_sum_of_units_is_collected():
+    target = "3*(sigmoid(x) - sigmoid(x - 1)) + 5*(sigmoid(x - 1) - sigmoid(x - 2))"
+    assert "sigmoid(x - 1) -3, 5 2" in told("sigmoid", 3, function=target)
+
+
+def test_at_any_width_a_monomial_is_a_derivative_in_the_weights():
+    text = told("sigmoid", function="x^2*y", domain="x, y in [0, 1]", within="any")
+    assert "s'''(0) is -1/8" in text and "Differentiating in an input's weight" in text

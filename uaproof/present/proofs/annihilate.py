@@ -30,7 +30,7 @@ from uaproof.present.proofs.cancelling import (
     of_opposites,
     of_polynomials,
 )
-from uaproof.present.proofs.crossings import by_crossing
+from uaproof.present.proofs.crossings import by_crossing, crossed_pair
 from uaproof.present.proofs.facts import readable
 from uaproof.present.proofs.linear_laws import by_a_law, by_chebyshev, by_differences
 from uaproof.present.proofs.probes import SUPPOSE_CLASSES
@@ -240,6 +240,8 @@ def findings(node: Node) -> Findings:
 
 def marks(node: Node) -> Iterable[Mark]:
     probes = WeightedProbes(node)
+    if pair := crossed_pair(probes):
+        return [Mark(tuple(at.point), name) for at, name in zip(pair, "AB", strict=True)]
     return [
         Mark(p, name.removeprefix("row "))
         for p, name in zip(probes.points, probes.names, strict=True)

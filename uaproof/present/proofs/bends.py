@@ -189,8 +189,9 @@ def by_bends(family: Family, task: Task, mixes: Sequence[Mix]) -> list[Block]:
         ),
         Paragraph(
             f"Such a unit is flat on one side of its kink, and on the other side it {moves} as we "
-            f"move away from the kink. The first sum asks for a unit that {moves} as we move "
-            f"towards those kinks, so none of them serves. That makes {len(mixes)} units, and "
-            f"there are at most {family.widths[0]}."
+            f"move away from the kink. Its kink lies beyond {numeral(inner[1][0])}. So on the way "
+            f"from {numeral(outer[1][0])} to {numeral(inner[1][0])}, towards the kink, it never "
+            f"{moves}, and it adds nothing positive to the first sum. Hence that sum needs one "
+            f"more unit. That makes {len(mixes)} units, and there are at most {family.widths[0]}."
         ),
     ]

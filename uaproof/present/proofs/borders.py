@@ -3,10 +3,24 @@
 from collections.abc import Mapping, Sequence
 from itertools import product
 
+from flint import fmpq
+
 from uaproof.kernel.claims.propositions import Possible
+from uaproof.kernel.core.derivatives import derivative
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.polynomials import monic
-from uaproof.kernel.core.terms import FALSE, TRUE, ZERO, Term, compare, num, rewrite, subterms
+from uaproof.kernel.core.terms import (
+    FALSE,
+    TRUE,
+    ZERO,
+    Term,
+    call,
+    compare,
+    num,
+    rewrite,
+    subterms,
+    var,
+)
 from uaproof.kernel.networks.hypotheses import hyperplanes
 from uaproof.present.document import Block, Grid, Line, Paragraph, series
 from uaproof.present.points import coordinates
@@ -16,6 +30,8 @@ from uaproof.present.text import hyperplane_name, plural
 from uaproof.present.tidy import tidy
 
 _MOST_KINKS, _MOST_CELLS = 3, 300
+_SCALES = (1, 2, 4, 10)
+"""The denominators that are tried for a point of a border."""
 
 
 def _pieces(p: Term) -> list[Term] | None:
@@ -38,13 +54,37 @@ def _cuts(*conditions: Term) -> list[Term]:
     return list(dict.fromkeys(normal(p / monic(p)[0]) for p in forms))
 
 
-def _border(cut: Term, one: Mapping[str, Term], other: Mapping[str, Term]) -> list[Line]:
+def _rounded(point: dict[str, Term], cut: Term, cuts: Sequence[Term]) -> dict[str, Term]:
+    """A round point of the cut, on the same side of each other cut as this one; or this one."""
+    name = max(cut.free)
+    slope = normal(derivative(cut, name))
+
+    def sides(at: Mapping[str, Term]) -> list[Term]:
+        return [normal(call("sign", other), at) for other in cuts]
+
+    for scale in _SCALES:
+        near = {
+            x: num(fmpq((v.data * scale + fmpq(1, 2)).floor(), scale)) for x, v in point.items()
+        }
+        near[name] = normal(var(name) - cut / slope, near)
+        if sides(near) == sides(point):
+            return near
+    return point
+
+
+def _border(
+    cut: Term, cuts: Sequence[Term], one: Mapping[str, Term], other: Mapping[str, Term]
+) -> list[Line]:
     """The row for a cut that alone parts a point of class 1 from one of class 0."""
     here, there = normal(cut, one), normal(cut, other)
     share = here / (here - there)
-    crossing = (normal(one[name] + share * (other[name] - one[name])) for name in one)
+    crossing = {name: normal(one[name] + share * (other[name] - one[name])) for name in one}
     side = compare(cut, ">" if here.data > 0 else "<", 0)
-    return [tidy(compare(cut, "==", 0)), coordinates(crossing), tidy(side)]
+    return [
+        tidy(compare(cut, "==", 0)),
+        coordinates(_rounded(crossing, cut, cuts).values()),
+        tidy(side),
+    ]
 
 
 def _on_a_line(borders: Sequence[Line], units: int) -> Block:
@@ -73,7 +113,7 @@ def by_borders(possible: Possible) -> list[Block]:
     for one, other in product(classes, repeat=2):
         crossed = [cut for cut, a, b in zip(cuts, one, other, strict=True) if a != b]
         if len(crossed) == 1 and (classes[one], classes[other]) == (TRUE, FALSE):
-            rows.setdefault(crossed[0], _border(crossed[0], places[one], places[other]))
+            rows.setdefault(crossed[0], _border(crossed[0], cuts, places[one], places[other]))
     if len(rows) <= units:
         return []
     if len(task.inputs) == 1:

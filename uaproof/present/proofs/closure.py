@@ -15,6 +15,7 @@ from uaproof.kernel.core.terms import (
     call,
     combination,
     compare,
+    fresh,
     num,
     product,
     total,
@@ -37,13 +38,17 @@ from uaproof.present.proofs.no_polynomial import named_s
 from uaproof.present.text import numeral, plural
 from uaproof.present.tidy import tidy
 
+_HEAVY = 20
+"""Nobody would think of a quotient with a larger coefficient."""
 _SHOWN, _MOST_UNITS = 4, 10
 """The quotients that are explained, and the terms of one that a summary gives."""
 
 
 def explain(node: Node) -> Iterable[Block]:
     goal, step = expect(node.goal, Possible), expect(node.step, Closure)
-    return _jets(goal, step) if step.jets else _chain(goal, step)
+    if step.jets:
+        return _jets(goal, step)
+    return _by_derivatives(goal, step) if is_by_derivatives(goal, step) else _chain(goal, step)
 
 
 def findings(node: Node) -> Findings:
@@ -113,6 +118,58 @@ def _difference_quotient(z: Term, m: Term, h: Term, order: int) -> Term:
         (units[j], (-1) ** (order - j) * comb(order, j)) for j in range(order, -1, -1)
     )
     return top / h**order if order > 1 else top / h if order else top
+
+
+def is_by_derivatives(goal: Possible, step: Closure) -> bool:
+    """Whether the width is free, and the quotients with few units would be hard to see through."""
+    inputs = goal.task.inputs
+    is_mixed = any(len(normal(q.moment(inputs, q.order)).free) > 1 for q in step.quotients)
+    is_heavy = any(
+        max(map(abs, integral([c for c, _ in q.units]))) > _HEAVY for q in step.quotients
+    )
+    return goal.family.widths == (None,) and not step.jets and (is_mixed or is_heavy)
+
+
+def biases_of(goal: Possible, step: Closure) -> list[Inline]:
+    """For each degree, a derivative of the activation that is not 0."""
+    found: dict[int, list[Inline]] = {}
+    for q in step.quotients:
+        value = value_text(normal(q.slope(goal.family.activation, q.order))) or "not 0"
+        found[q.order] = [named_s(q.order, num(q.bias)), f" is {value}"]
+    return series(words for order, words in sorted(found.items()) if order)
+
+
+def _by_derivatives(goal: Possible, step: Closure) -> Iterator[Block]:
+    inputs = goal.task.inputs
+    weights = [var(fresh(f"w{i}", *map(var, inputs))) for i in range(1, len(inputs) + 1)]
+    bias = var(fresh("b", *map(var, inputs)))
+    unit = total([*(w * var(x) for w, x in zip(weights, inputs, strict=True)), bias])
+    yield Paragraph(
+        "Write s(x) = ", goal.family.activation, ", and take a unit ", named_s(0, unit), "."
+    )
+    yield Paragraph(
+        "Its derivative in one of its weights is a limit of difference quotients. Each of those "
+        "is a network with two units, and the limit is uniform, as the domain is bounded and s is "
+        "smooth. Difference quotients of such limits are limits of networks again. So derivatives "
+        "of every order in the weights are uniform limits of networks."
+    )
+    yield Paragraph(
+        "Differentiating in an input's weight differentiates s and multiplies by that input. Do "
+        "so once for each factor of a monomial of degree k, and then set the weights to 0. That "
+        "leaves the monomial times the k-th derivative of s at ",
+        bias,
+        ".",
+    )
+    constant = " A constant is a unit whose weights are 0." * any(
+        not q.order for q in step.quotients
+    )
+    yield Paragraph(
+        "The target is a polynomial. For each degree in it, there is a bias at which that "
+        "derivative is not 0: ",
+        *biases_of(goal, step),
+        f". Dividing by it gives the monomial.{constant} So the target is a uniform limit of "
+        "networks.",
+    )
 
 
 def _chain(goal: Possible, step: Closure) -> Iterator[Block]:

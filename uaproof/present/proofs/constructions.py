@@ -1,6 +1,8 @@
 """A network that is given outright, and why it does what is claimed."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from flint import fmpq
 
@@ -8,19 +10,36 @@ from uaproof.kernel.claims.networks import Layer, Matrix, Net
 from uaproof.kernel.claims.propositions import Possible
 from uaproof.kernel.claims.rules.rows import Rows
 from uaproof.kernel.claims.tasks import Task
+from uaproof.kernel.core.analytic import ANALYTIC
 from uaproof.kernel.core.normal import normal
-from uaproof.kernel.core.terms import ZERO, Term, combination, compare, rewrite, var
+from uaproof.kernel.core.terms import (
+    ZERO,
+    Term,
+    call,
+    combination,
+    compare,
+    make,
+    product,
+    rewrite,
+    var,
+)
 from uaproof.kernel.geometry.polyhedra import integral, reverse
 from uaproof.kernel.geometry.rules.edges import Cellwise
-from uaproof.present.document import Block, Display, Paragraph
+from uaproof.present.document import Block, Display, Grid, Line, Paragraph
 from uaproof.present.networks import equations, is_small, outputs, shape, unit_names
 from uaproof.present.proofs import Node
 from uaproof.present.proofs.aims import Aim
 from uaproof.present.proofs.by_hand import by_hand
+from uaproof.present.proofs.cancelling import degree_of
 from uaproof.present.proofs.maxima import by_maxima
 from uaproof.present.proofs.rows import along_one_sum
 from uaproof.present.proofs.symmetric import by_kinds
+from uaproof.present.rational import size
+from uaproof.present.text import numeral, rounded
 from uaproof.present.tidy import tidy
+
+_PLACES = 6
+"""Decimals up to which the numbers of a table are all written as decimals."""
 
 
 def as_a_ridge(net: Net) -> tuple[Term, Net] | None:
@@ -94,9 +113,80 @@ def _as_an_identity(net: Net, task: Task) -> list[Block]:
     return [lead, Display(var("out"), " = ", short), *blocks] if rest is None else []
 
 
+def _multiples(t: Term, scale: fmpq) -> Iterator[tuple[Term, fmpq]]:
+    """The terms of a sum with its brackets opened, each with its number."""
+    varying = [a for a in t.args if a.free] if t.op == "mul" else []
+    if t.op == "sum":
+        for part, factor in zip(t.args, t.data, strict=True):
+            yield from _multiples(part, scale * factor)
+    elif len(varying) == 1 and t.data[t.args.index(varying[0])] == 1:
+        number = normal(
+            product(pair for pair in zip(t.args, t.data, strict=True) if not pair[0].free)
+        )
+        yield from (
+            _multiples(varying[0], scale * number.data) if number.op == "num" else [(t, scale)]
+        )
+    else:
+        yield t, scale
+
+
+def _by_collecting(net: Net, task: Task) -> list[Block]:
+    """For a target that is a sum of units already: the coefficients of each, and their total."""
+    if len(net.layers) != 2 or len(task.formulas) != 1 or task.classifies or not is_small(net):
+        return []
+    op, output = net.layers[0].activation.op, outputs(net)[0]
+    if op not in ANALYTIC or normal(output) is not normal(task.formulas[0]):
+        return []
+    found: dict[Term, list[fmpq]] = {}
+    for t, scale in _multiples(task.formulas[0], fmpq(1)):
+        if t.free and t.op != op:
+            return []
+        if t.free:
+            found.setdefault(make(op, (tidy(normal(t.args[0])),), t.data), []).append(scale)
+    if all(len(scales) == 1 for scales in found.values()):
+        return [Paragraph("With its brackets opened, the target is this very network.")]
+    is_decimal = all(
+        10**_PLACES % c.q == 0 and abs(c) < 10**_PLACES for scales in found.values() for c in scales
+    )
+    written = partial(rounded, digits=2 * _PLACES) if is_decimal else numeral
+    rows: list[list[Line]] = [
+        [unit, ", ".join(map(written, scales)), written(sum(scales, fmpq()))]
+        for unit, scales in found.items()
+    ]
+    return [
+        Paragraph("Write the target out, and open its brackets. Some units occur more than once:"),
+        Grid(["unit", "its coefficients in the target", "total"], rows),
+        Paragraph("The totals are the network's weights, so the network equals the target."),
+    ]
+
+
+def _as_a_polynomial(net: Net, task: Task) -> list[Block]:
+    """For a tolerance: the error of the multiplied-out network, if that is shorter."""
+    is_bound = task.is_pointwise and not task.classifies and task.within is not ZERO
+    if not is_bound or task.size is not None or net.outputs > 1 or not is_small(net):
+        return []
+    short = tidy(normal(outputs(net)[0]))
+    is_power = (degree_of(net.layers[0].activation) or 0) > 1
+    if not is_power or len(net.layers) > 2 or size(short) > size(outputs(net)[0]):
+        return []
+    error = call("abs", short - task.formulas[0])
+    blocks, rest = by_hand(Aim((task.domain,), compare(error, "<=", task.tolerance)))
+    lead = Paragraph(
+        "Multiplied out, that is ",
+        short,
+        ". It remains to show that ",
+        compare(error, "<=", task.tolerance),
+        ".",
+    )
+    return [lead, *blocks] if rest is None else []
+
+
 def why_it_matches(net: Net, task: Task, proof: Node) -> list[Block]:
     """For a network that has been written out."""
-    return _as_an_identity(net, task) or proof.explain()
+    for argument in (_as_an_identity, _by_collecting, _as_a_polynomial):
+        if blocks := argument(net, task):
+            return blocks
+    return proof.explain()
 
 
 def explain_network(possible: Possible, net: Net, proof: Node) -> list[Block]:

@@ -13,7 +13,8 @@ from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.polynomials import affine_parts
 from uaproof.kernel.core.state import State
 from uaproof.kernel.core.terms import FALSE, TRUE, ZERO, Term, compare, num, total, var
-from uaproof.kernel.networks.activations import breaks, is_flat
+from uaproof.kernel.geometry.rules.cuts import is_cellwise_constant
+from uaproof.kernel.networks.activations import breaks
 from uaproof.present.document import MOST_ROWS, Block, Grid, Line, Paragraph, series
 from uaproof.present.points import coordinates
 from uaproof.present.proofs.cancelling import Place, parting, tight_groups
@@ -97,18 +98,24 @@ def _table(task: Task, pair: Sequence[_Crossing]) -> Grid:
     return Grid([*header, *["difference"] * (not task.classifies)], rows)
 
 
-def by_crossing(probes: WeightedProbes) -> list[Block]:
-    """The argument at two ordinary points. Nothing if the probes do not lead to such a pair."""
-    family, task, noun = probes.family, probes.task, probes.noun
-    is_constant = is_flat(family.activation) and not family.skip
+def crossed_pair(probes: WeightedProbes) -> tuple[_Crossing, _Crossing] | None:
+    """The two ordinary points A and B of the argument, if the probes lead to such."""
+    family, task = probes.family, probes.task
     is_shallow = len(family.widths) == 1 and family.hidden is None and breaks(family.activation)
     is_exact = task.within is ZERO and task.norm == "max" and len(task.formulas) == 1
     if not (is_shallow and is_exact and probes.is_infinitesimal and probes.count <= MOST_ROWS):
+        return None
+    if task.classifies and not is_cellwise_constant(family):
+        return None
+    return _clash(task, probes.points)
+
+
+def by_crossing(probes: WeightedProbes) -> list[Block]:
+    if not (pair := crossed_pair(probes)):
         return []
-    if (task.classifies and not is_constant) or not (pair := _clash(task, probes.points)):
-        return []
+    task, noun = probes.task, probes.noun
     start = SUPPOSE_CLASSES if task.classifies else "Suppose that a network equals the target."
-    kind = "constant" if is_constant else "affine"
+    kind = "constant" if is_cellwise_constant(probes.family) else "affine"
     blocks: list[Block] = [
         Paragraph(
             f"{start} Look at two points of the {noun} ",

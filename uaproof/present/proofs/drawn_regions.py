@@ -1,7 +1,7 @@
 """Why a network that is known to draw a region, apart from edges, does so."""
 
 from collections.abc import Sequence
-from itertools import islice, pairwise
+from itertools import combinations, groupby, islice, pairwise
 
 from flint import fmpq
 
@@ -27,7 +27,7 @@ from uaproof.kernel.core.terms import (
     subterms,
     var,
 )
-from uaproof.kernel.geometry.polyhedra import Polyhedron, cells, plane_of, walls_of
+from uaproof.kernel.geometry.polyhedra import Plane, Polyhedron, cells, plane_of, walls_of
 from uaproof.kernel.networks.probes import is_piecewise_linear
 from uaproof.present.document import MOST_ROWS, Block, Display, Grid, Line, Paragraph, series
 from uaproof.present.points import coordinates
@@ -36,7 +36,7 @@ from uaproof.present.proofs.cases import cases_of
 from uaproof.present.proofs.census import inside
 from uaproof.present.proofs.discs import by_a_polygon
 from uaproof.present.proofs.one_layer import one_layer
-from uaproof.present.text import hyperplane_name, numeral, plural
+from uaproof.present.text import hyperplane_name, listed, numeral, plural
 from uaproof.present.tidy import tidy
 
 _MOST_CELLS = 1500
@@ -152,6 +152,50 @@ def _on_a_grid(task: Task, output: Term) -> list[Block]:
     ]
 
 
+def _across(output: Term, task: Task, planes: Sequence[Plane], height: fmpq) -> list[Line]:
+    """The outputs along a level line from left to right, and where they give class 1."""
+    ends = sorted({-(p[1] * height + p[2]) / p[0] for p in planes if p[0]})
+    values = [normal(output, task.named((x, height))) for _, x in _intervals(task.inputs[0], ends)]
+    runs, stops = [], ["-∞", *map(numeral, ends), "∞"]
+    classes = [normal(task.is_positive(value)) is TRUE for value in values]
+    for is_one, run in groupby(range(len(values)), classes.__getitem__):
+        places = list(run)
+        runs += [f"({stops[places[0]]}, {stops[places[-1] + 1]})"] * is_one
+    return [series(values, ", "), listed(runs) or "none"]
+
+
+def _by_bands(task: Task, output: Term) -> list[Block]:
+    """For steps in the plane with many cells: one level line for each band between corners."""
+    sums = _first_layer(output)
+    planes = [p for z in sums if (p := plane_of(normal(z), task.inputs))]
+    is_such = len(task.inputs) == 2 and len(planes) == len(sums) and any(p[0] for p in planes)
+    if not is_such or not _MOST_COLUMNS < len(planes) <= MOST_ROWS:
+        return []
+    heights = {fmpq(-p[2], p[1]) for p in planes if p[1] and not p[0]}
+    for p, q in combinations(planes, 2):
+        if cross := p[0] * q[1] - p[1] * q[0]:
+            heights.add(fmpq(p[2] * q[0] - p[0] * q[2], cross))
+    if not 0 < len(heights) < MOST_ROWS:
+        return []
+    y = var(task.inputs[1])
+    bands = reversed(_intervals(y.data, sorted(heights)))
+    rows: list[list[Line]] = [[at, *_across(output, task, planes, at)] for _, at in bands]
+    return [
+        Paragraph(
+            "The units switch at lines, among which are the region's borders. These cut the plane "
+            "into cells, on each of which the output and the class are constant. The lines meet, "
+            "or are level, only at the heights ",
+            y,
+            " = ",
+            *series(sorted(heights)),
+            ". So it is enough to go along one level line in each band that these heights leave: "
+            "that visits every cell.",
+        ),
+        Grid([y, "outputs from left to right", "where they give class 1"], rows),
+        Paragraph(f"On each line, those intervals are just the region's. {_edges(task)}"),
+    ]
+
+
 def _by_cells(task: Task, output: Term) -> list[Block]:
     """The output on each cell of the first layer, if it is constant on each."""
     if not (sums := _first_layer(output)):
@@ -253,4 +297,6 @@ def why_it_draws(task: Task, output: Term) -> list[Block]:
     if "step" not in output.ops:
         is_solid = not any(t.op == "cmp" and t.data == NIL for t in subterms(normal(task.domain)))
         return _by_cases(task, output) if is_solid else []
-    return _on_a_grid(task, output) or _by_cells(task, output) if task.domain is TRUE else []
+    if task.domain is not TRUE:
+        return []
+    return _on_a_grid(task, output) or _by_bands(task, output) or _by_cells(task, output)

@@ -5,8 +5,9 @@ from math import factorial
 
 from flint import fmpq
 
+from uaproof.kernel.analysis.laws import is_zero
 from uaproof.kernel.core.normal import is_true, normal
-from uaproof.kernel.core.terms import ZERO, Term, combination, compare, num, var
+from uaproof.kernel.core.terms import ZERO, Term, apply, combination, compare, num, var
 from uaproof.present.document import Block, Display, Grid, Inline, Line, Paragraph, series
 from uaproof.present.points import value_text
 from uaproof.present.proofs.bends import leading_coefficient, on_equal_intervals
@@ -121,6 +122,31 @@ def _of_degree(degree: int) -> str:
     return f"Every polynomial N of degree at most {degree} obeys"
 
 
+def _of_the_odd_part(probes: WeightedProbes, law: Term) -> list[Block]:
+    """For one layer with no biases, whose activation is linear plus an even function."""
+    family, weights, z = probes.family, dict(probes.rational), var("z")
+    if family.bias or family.hidden is not None or len(family.widths) != 1:
+        return []
+    is_odd = all(weights.get(tuple(-c for c in point)) == -w for point, w in weights.items())
+    moments = (
+        sum(map(fmpq.__mul__, column, weights.values()), fmpq())
+        for column in zip(*weights, strict=True)
+    )
+    odd_part = apply(family.activation, z) - apply(family.activation, -z)
+    if not is_odd or any(moments) or not is_zero(odd_part - z):
+        return []
+    return [
+        Paragraph(
+            "From the activation's formula, ",
+            compare(odd_part, "==", z),
+            ". There are no biases, so each unit sees a linear function z of the input p, and "
+            "sees −z at −p. Hence N(p) − N(−p) is linear in p, for every network N. It follows "
+            "that",
+        ),
+        Display(law),
+    ]
+
+
 def _side(probes: WeightedProbes, sign: int) -> Term:
     """The target's value of the terms whose weights have this sign."""
     pairs = zip(probes.sites, probes.rational, strict=True)
@@ -165,7 +191,8 @@ def by_a_law(probes: WeightedProbes) -> list[Block]:
         return []
     if not task.classifies and not is_true(_side(probes, 1), ">", _side(probes, -1)):
         return []
-    blocks = _of_polynomials(probes, compare(left, "==", right))
+    equation = compare(left, "==", right)
+    blocks = _of_polynomials(probes, equation) or _of_the_odd_part(probes, equation)
     if probes.family.nonnegative and not blocks:
         blocks = why_at_most(probes, compare(left, "<=", right))
     broken = _broken_by_classes if task.classifies else _broken_by_values

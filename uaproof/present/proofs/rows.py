@@ -35,6 +35,8 @@ _FEW_POINTS, _MOST_POINTS = 4, 1024
 """A table between these sizes is worth grouping."""
 _SIGN_DIGITS, _MOST_COLUMNS, _MOST_CALLS = 3, 12, 3
 _ACTIVATIONS = frozenset({"step", "relu", "sigmoid", "tanh", "sign"})
+_MOST_TIE_TESTS = 256
+"""Points up to which it is worth finding out that no output is 0."""
 _AT_EACH = "Work out the output at each point:"
 
 
@@ -79,7 +81,7 @@ def _rule(task: Task, outputs: Iterable[Term]) -> Block:
         close = "equal to" if task.within is ZERO else f"within {show(task.tolerance)} of"
         return Paragraph(f"So the output is always {close} the target.")
     above, below = "positive", "negative"
-    if (task.size or 0) > _MOST_POINTS or ZERO in outputs:
+    if (task.size or 0) > _MOST_TIE_TESTS or ZERO in outputs:
         above, below = ("at least 0", below) if task.tie else (above, "at most 0")
     return Paragraph(f"So the output is {above} on class 1 and {below} on class 0.")
 

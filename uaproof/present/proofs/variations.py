@@ -19,7 +19,7 @@ from uaproof.present.networks import for_reading, is_small, unit_names
 from uaproof.present.parts import Part
 from uaproof.present.proofs import Node
 from uaproof.present.proofs.bends import on_equal_intervals
-from uaproof.present.proofs.closure import quotients_of
+from uaproof.present.proofs.closure import biases_of, is_by_derivatives, quotients_of
 from uaproof.present.proofs.constructions import as_a_ridge
 from uaproof.present.proofs.counts import what_widths_show
 from uaproof.present.proofs.cuts import without_a_search
@@ -137,7 +137,11 @@ def _clause(node: Node, typical: Node) -> list[Inline]:
         case Leshno() if isinstance(typical.step, Leshno):
             return [_SAME]
         case Closure() if isinstance(typical.step, Closure):
-            return quotients_of(expect(node.goal, Possible), step)
+            goal = expect(node.goal, Possible)
+            is_free = goal.family.widths == (None,) and not step.jets
+            if is_free and is_by_derivatives(expect(typical.goal, Possible), typical.step):
+                return biases_of(goal, step)
+            return quotients_of(goal, step)
     return _lower_bound(node, typical) if isinstance(node.goal, Not) else []
 
 
