@@ -94,9 +94,9 @@ def _jets(goal: Possible, step: Closure) -> Iterator[Block]:
     where = "on the whole line" if step.everywhere else "where it is used, as the domain is bounded"
     yield Paragraph(
         "By Taylor's theorem, a difference quotient differs from its limit by at most a constant "
-        "times |",
-        h,
-        f"|, provided that the next derivative of s is bounded. That is so {where}. "
+        "times ",
+        call("abs", h),
+        f", provided that the next derivative of s is bounded. That is so {where}. "
         "Hence the convergence is uniform.",
     )
     rest = "a polynomial, which is a limit of difference quotients too"

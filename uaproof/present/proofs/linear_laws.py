@@ -7,7 +7,7 @@ from flint import fmpq
 
 from uaproof.kernel.analysis.laws import is_zero
 from uaproof.kernel.core.normal import is_true, normal
-from uaproof.kernel.core.terms import ZERO, Term, apply, combination, compare, num, var
+from uaproof.kernel.core.terms import ZERO, Term, apply, call, combination, compare, fresh, num, var
 from uaproof.present.document import Block, Display, Grid, Inline, Line, Paragraph, series
 from uaproof.present.points import value_text
 from uaproof.present.proofs.bends import leading_coefficient, on_equal_intervals
@@ -53,6 +53,7 @@ def by_differences(probes: WeightedProbes) -> list[Block]:
     places = sorted(point[0] for point, _ in probes.rational)
     (spacing,) = {b - a for a, b in pairwise(places)}
     gap, x = lead * factorial(order) * spacing**order, var(task.inputs[0])
+    c, m, d = (var(fresh(name, x)) for name in "cmd")
     times = f"{numeral(lead)}·" * (lead != 1)
     end = "So no network equals the target."
     if task.within is not ZERO:
@@ -64,15 +65,18 @@ def by_differences(probes: WeightedProbes) -> list[Block]:
     return [
         Paragraph(
             f"Take the values at the {order + 1} points from {numeral(places[0])} to "
-            f"{numeral(places[-1])} that are d = {numeral(spacing)} apart. Replace them by the "
-            f"differences of neighbours, and do so {order} times, until one number is left."
+            f"{numeral(places[-1])} that are {d.data} = {numeral(spacing)} apart. Replace them by "
+            f"the differences of neighbours, and do so {order} times, until one number is left."
         ),
         Paragraph(
             "Each round lowers the degree of a polynomial: it turns the leading term ",
-            f"c·{x.data}^m into c·m·d·{x.data}^(m − 1), and a constant into 0. So a network ends "
-            "as 0, while the target, with the leading term ",
+            c * call("pow", x, m),
+            " into ",
+            c * m * d * call("pow", x, m - 1),
+            ", and a constant into 0. So a network ends as 0, while the target, with the leading "
+            "term ",
             combination([(x**order, lead)]),
-            f", ends as {times}{order}!·d^{order} = {numeral(gap)}.",
+            f", ends as {times}{order}!·{d.data}^{order} = {numeral(gap)}.",
         ),
         Paragraph(end),
     ]
