@@ -95,7 +95,7 @@ def test_a_numerical_bound_shows_the_ends_of_a_domain_with_a_gap():
 def test_a_mean_error_is_worked_out_and_compared():
     keys = {"kind": "matches", "function": "x^2", "domain": "x in [0, 1]", "within": "0.08"}
     text = told(**keys, network="x - 1/6", norm="rms")
-    assert "That makes 1/180, against a limit of 0.0064." in text
+    assert "is 1/180. Its square root is about 0.0745356." in text
     assert "contradiction" not in text
 
 

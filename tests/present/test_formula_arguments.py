@@ -10,9 +10,11 @@ from uaproof.kernel.core.ranges import Range
 from uaproof.kernel.core.terms import POS, TRUE, X, call, compare, var
 from uaproof.numeric.floats import evaluate
 from uaproof.present.document import lines_of
-from uaproof.present.explanation import explain
+from uaproof.present.explanation import explain, handout
+from uaproof.present.formulas import show
 from uaproof.present.proofs.aims import Aim
 from uaproof.present.proofs.by_hand import by_hand
+from uaproof.present.proofs.cases import cases_of, joined
 from uaproof.present.proofs.sampling import by_sampling, derivative_bound
 from uaproof.present.proofs.variation import course_of
 from uaproof.reading.claims import build
@@ -49,6 +51,10 @@ def flat(blocks):
         ("abs(a*p + b*q) <= abs(a) + abs(b)", "abs(p) <= 1 and abs(q) <= 1", "abs(a)*abs(p)"),
         ("relu(3*x + 4*y - 6) == 0", "x^2 + y^2 <= 1", "By the Cauchy-Schwarz inequality"),
         ("a*x + y != 0 or y != 0", "a != 0 and x != 0", "Suppose instead that"),
+        ("abs(tanh(x) - tanh(y)) <= abs(x - y)", None, "By the mean value theorem"),
+        ("p*log(p/q) >= p - q", "p > 0 and q > 0", "is least at q == p, where it is 0"),
+        ("sqrt(x*y) <= (x + y)/2", "x > 0 and y > 0", "it is enough to compare squares"),
+        ("tanh(x)/x <= 1", "x != 0", "from 1 (its limit at 0)"),
         ("relu(x) - relu(-x) == x", None, "case relu(x) relu(-x) relu(x) - relu(-x)"),
         ("sigmoid(w*x + b) + sigmoid(-w*x - b) == 1", None, "With u = exp(w*x + b)"),
     ],
@@ -67,11 +73,13 @@ def test_an_argument_that_needs_no_search(formula, domain, words):
         ("abs(max(min(x, 1), -1) - tanh(x)) < 0.238", None),
         ("max(min(x, 1), -1) - tanh(x) > -0.1", None),
         ("0.1*sin(40*x) + x^2 - x > -0.3", "x in [0, 1]"),
-        ("diff(tanh(tanh(x)), x) < 1", None),
+        ("diff(tanh(x), x)*diff(tanh(y), y) < 1", None),
         ("log(exp(a) + exp(b)) < max(a, b) + log(2)", None),
         ("relu(a) + relu(b) + relu(c) <= relu(a + b + c)", None),
         ("relu(3*x + 4*y - 4.9) == 0", "x^2 + y^2 <= 1"),
         ("abs(sigmoid(1.702*x) - (1 + erf(x/sqrt(2)))/2) <= 0.0094", None),
+        ("abs(tanh(2*x) - tanh(2*y)) <= abs(x - y)", None),
+        ("p*log(p/q) <= p - q", "p > 0 and q > 0"),
         ("1/x + x >= 2", "x != 0"),
     ],
 )
@@ -134,6 +142,27 @@ def test_cases_that_cannot_happen_are_left_out_if_the_others_plainly_cover():
 def test_arithmetic_that_reading_does_is_shown():
     assert "== 1*3 + 2*4 == 3 + 8 == 11" in told("dot([1, 2], [3, 4]) == 11")
     assert "== 6^2*2 == 72 That is not what" in told("(5 + 1)^(3 - 1)*2 == 70")
+
+
+def test_one_argument_serves_every_order():
+    orders = {"for": {"k": "1..3"}}
+    maps = {"f(t)": "abs(t)/2", "g(t)": "relu(t)/2"}
+    text = told("iterate(f, k, x) == iterate(g, k, x)", domain="x in [0, 1]", define=maps, **orders)
+    assert "By induction on k" in text
+    assert "1 about 0.419974 1 - s^2" in told("diff(tanh(b), b, k) != 0", domain="b == 1", **orders)
+
+
+def test_a_case_that_its_neighbour_covers_gets_no_row():
+    size = X * call("sign", X)
+    leaves = joined(cases_of(Aim((), TRUE), size), [size])
+    assert [show(leaf.heading) for leaf in leaves] == ["x <= 0", "x > 0"]
+
+
+def test_a_large_given_network_has_a_plain_name():
+    layers = [{"weights": [[1]] * 200, "activation": "relu"}, {"weights": [[1] * 200]}]
+    keys = {"kind": "matches", "network": {"layers": layers}, "function": "200*relu(x)"}
+    text = handout(theorem(**keys))
+    assert "model(x)" in text and "net_" not in text
 
 
 def test_a_sign_is_not_its_own_reason():

@@ -1,10 +1,12 @@
 """A theorem's proof, step by step. `present.proofs` says how each rule is explained."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 
 from uaproof.kernel.check import Theorem
+from uaproof.kernel.claims.graphs import Model
 from uaproof.kernel.claims.propositions import (
     Claim,
     Count,
@@ -18,10 +20,11 @@ from uaproof.kernel.claims.propositions import (
     terms_in,
 )
 from uaproof.kernel.claims.universal import Universal
-from uaproof.kernel.core.terms import FOLDS, TRUE
+from uaproof.kernel.core.terms import FOLDS, TRUE, Term, subterms
 from uaproof.present.document import WIDTH, Block, Case, Paragraph, lines_of
-from uaproof.present.layout import beside_networks, in_a_proof
-from uaproof.present.naming import as_written, syntax_of
+from uaproof.present.layout import in_a_proof
+from uaproof.present.naming import as_written, named, syntax_of
+from uaproof.present.networks import is_small, written_out
 from uaproof.present.parallel import side_by_side
 from uaproof.present.parts import Part, example, parts_of
 from uaproof.present.proofs.abbreviations import abbreviated, terms_of
@@ -30,7 +33,13 @@ from uaproof.present.proofs.all_instances import for_every_instance
 from uaproof.present.proofs.arithmetic import by_arithmetic
 from uaproof.present.proofs.counting import parameters
 from uaproof.present.proofs.laws import reminders
-from uaproof.present.statement import assignment, convention, networks_in, statement_words
+from uaproof.present.statement import (
+    assignment,
+    convention,
+    naming_networks,
+    networks_in,
+    statement_words,
+)
 from uaproof.present.wording import clause
 
 _FOLDED = frozenset({"num", "cmp", "and", "or", "true", "false"})
@@ -45,7 +54,7 @@ _ALL_INSTANCES = 70
 @contextmanager
 def about(claim: Claim) -> Iterator[None]:
     """Write formulas as a proof of this claim does."""
-    with in_a_proof(), as_written(claim.notation), beside_networks(networks_in(claim)):
+    with in_a_proof(), as_written(claim.notation), naming_networks(claim):
         yield
 
 
@@ -80,10 +89,18 @@ def _blocks(theorem: Theorem) -> list[Block]:
         return parameters.for_all_sizes(counted)
     ops = {op for t in terms_in(parts[0].instance.proposition) for op in t.ops}
     blocks = for_every_instance(theorem.claim, parts) or _instances(parts, theorem.claim.notation)
+    if small := set(filter(is_small, networks_in(theorem.claim))):
+        blocks = [block.mapped(partial(_written_out, small)) for block in blocks]
     blocks[:0] = reminders(ops, terms_of(blocks))
     if counted is not None:
         blocks.append(Paragraph("More is proved: ", *clause(counted), "."))
     return blocks
+
+
+def _written_out(given: Container[Model], t: Term) -> Term:
+    """The statement has no name for a small given network, unless the author gave it one."""
+    nets = (s.data[0] for s in subterms(t) if s.op == "net")
+    return written_out(named(t)) if "net" in t.ops and all(net in given for net in nets) else t
 
 
 def _instances(parts: list[Part], notation: Notation | None) -> list[Block]:
@@ -165,16 +182,13 @@ def handout(
 
     `general` proves the claim for all sizes. Its proof is then the one that is given.
     """
-    words = statement_words(theorem.claim)
     proof = _for_all_sizes(general) if general else explain(theorem)
     start = "Proof." if theorem.truth else _denial(theorem.claim)
     rest = replace(proof, blocks=(Paragraph(start), *proof.blocks, *map(Paragraph, notes)))
-    claim = Paragraph("Claim. ", *words)
-    return (
-        f"{claim.latex()}\n\n{rest.latex()}"
-        if as_latex
-        else "\n".join([*claim.lines(WIDTH), "", rest.text()])
-    )
+    with naming_networks(theorem.claim):
+        claim = Paragraph("Claim. ", *statement_words(theorem.claim))
+        stated = claim.latex() if as_latex else "\n".join(claim.lines(WIDTH))
+    return f"{stated}\n\n{rest.latex() if as_latex else rest.text()}"
 
 
 def _denial(claim: Claim) -> str:

@@ -6,7 +6,7 @@ get names, and what is still too long is left out, with an ellipsis in its place
 
 import re
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from itertools import chain, count, groupby
@@ -71,12 +71,12 @@ def in_a_proof() -> Iterator[None]:
         _in_a_proof.reset(token)
 
 
-_claimed_networks: ContextVar[Container[Model] | None] = ContextVar("networks", default=None)
+_claimed_networks: ContextVar[Mapping[Model, str] | None] = ContextVar("networks", default=None)
 
 
 @contextmanager
-def beside_networks(claimed: Container[Model]) -> Iterator[None]:
-    """Call a network `out`, as a witness's equations do, unless it is one of the claim's own."""
+def beside_networks(claimed: Mapping[Model, str]) -> Iterator[None]:
+    """Call the claim's own networks by these names, and any other `out`, as a witness is."""
     token = _claimed_networks.set(claimed)
     try:
         yield
@@ -511,8 +511,7 @@ class Layout:
         if t.op == "member":
             name, output, several = "net", t.data, bool(t.data)
         else:
-            claimed = _claimed_networks.get()
-            name = net_name(t.data[0]) if claimed is None or t.data[0] in claimed else "out"
+            name = net_name(t.data[0])
             output, several = t.data[1], t.data[0].outputs > 1
         return row(
             ATOM, call(name, *args), *[fence("[]", number(output + 1))] * (several > is_whole)
@@ -527,8 +526,9 @@ def _outputs(first: Term, size: int) -> list[tuple[object, ...]]:
 
 
 def net_name(net: Model) -> str:
-    """A name that tells different networks apart."""
-    return f"net_{fingerprint(net)[:8]}"
+    """Its name in the claim that is being written; outside one, a digest of its weights."""
+    claimed = _claimed_networks.get()
+    return f"net_{fingerprint(net)[:8]}" if claimed is None else claimed.get(net, "out")
 
 
 def _chained(first: Box, second: Box) -> Box | None:

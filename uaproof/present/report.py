@@ -24,7 +24,7 @@ from uaproof.present.document import Inline, plain, typeset
 from uaproof.present.explanation import explain
 from uaproof.present.parts import parts_of
 from uaproof.present.picture import Figure
-from uaproof.present.statement import expanded_words, statement_words, task_of
+from uaproof.present.statement import expanded_words, naming_networks, statement_words, task_of
 from uaproof.present.text import printable
 from uaproof.present.wording import table_rows
 
@@ -79,22 +79,23 @@ def section(
 ) -> Section:
     """Typeset, explain and draw one claim. `statement` serves only where there is no theorem."""
     drawn: list[Figure] = []
-    words: Sequence[Inline] = [statement]
-    table = expanded = ""
+    stated, searched, expanded, table = typeset(statement), plain(statement), "", ""
     if theorem is not None:
         from uaproof.present.figures import figures  # matplotlib is slow to import
 
         drawn = figures(theorem)
-        words, in_full = statement_words(theorem.claim), expanded_words(theorem.claim)
-        is_same = plain(in_full).replace(" is defined and true", "") == plain(words)
-        expanded = "" if is_same else typeset(in_full)
-        words, table = _with_table(theorem, words)
+        with naming_networks(theorem.claim):
+            words, in_full = statement_words(theorem.claim), expanded_words(theorem.claim)
+            is_same = plain(in_full).replace(" is defined and true", "") == plain(words)
+            expanded = "" if is_same else typeset(in_full)
+            shown, table = _with_table(theorem, words)
+            stated, searched = typeset(shown), plain(shown)
     return Section(
         name=name,
         verdict=str(verdict),
         expected=expected,
         reason=typeset(reason) if theorem else escape(printable(reason)),
-        statement=typeset(words),
+        statement=stated,
         says=says,
         source=source,
         file=file,
@@ -106,7 +107,7 @@ def section(
         line=line,
         expanded=expanded,
         table=table,
-        keywords=" ".join([plain(words)[:LONGEST_SEARCHED], *_functions(theorem)]),
+        keywords=" ".join([searched[:LONGEST_SEARCHED], *_functions(theorem)]),
     )
 
 

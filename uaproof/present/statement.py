@@ -6,7 +6,8 @@ long to print, an ellipsis shows it, and a fingerprint of the whole claim follow
 
 import re
 from collections.abc import Sequence
-from itertools import product
+from contextlib import AbstractContextManager
+from itertools import chain, count, product
 from typing import NamedTuple
 
 from uaproof.kernel.claims import propositions as claims
@@ -18,7 +19,7 @@ from uaproof.kernel.core.terms import CONDITIONS, Term, make, subterms, var
 from uaproof.present.document import plain, series
 from uaproof.present.fingerprints import fingerprint
 from uaproof.present.formulas import show
-from uaproof.present.layout import net_name
+from uaproof.present.layout import beside_networks, net_name
 from uaproof.present.naming import as_written, defining, named, syntax_of
 from uaproof.present.networks import described, is_float, is_small, written_out
 from uaproof.present.text import listed, uncapital
@@ -47,8 +48,9 @@ class _Statement(NamedTuple):
 
 
 def statement(claim: Claim) -> str:
-    found = _stated(claim, claim.notation)
-    return found.text + plain(found.notes)
+    with naming_networks(claim):
+        found = _stated(claim, claim.notation)
+        return found.text + plain(found.notes)
 
 
 def statement_words(claim: Claim) -> Words:
@@ -145,6 +147,17 @@ def _notes(claim: Claim, text: str) -> Words:
 def networks_in(claim: Claim) -> list[Model]:
     terms = terms_in(tuple(instance.proposition for instance in claim.instances))
     return list(dict.fromkeys(t.data[0] for t in terms if t.op == "net"))
+
+
+def naming_networks(claim: Claim) -> AbstractContextManager[None]:
+    """Write each given network by a name that the claim does not use for anything else."""
+    nets, taken = networks_in(claim), set(claim.notation.definitions if claim.notation else ())
+    if nets:
+        terms = terms_in(tuple(instance.proposition for instance in claim.instances))
+        taken.update(*(t.free for t in terms))
+    names = chain(["model"] * (len(nets) == 1), (f"model{k}" for k in count(1)))
+    unused = (name for name in names if name not in taken)
+    return beside_networks(dict(zip(nets, unused, strict=False)))
 
 
 def _described(net: Model) -> str:

@@ -12,7 +12,14 @@ from uaproof.present.naming import as_written
 from uaproof.present.networks import is_float
 from uaproof.present.parts import Part, example, parts_of
 from uaproof.present.proofs import Findings, Node
-from uaproof.present.statement import FLOATS, assignment, convention, extent, networks_in
+from uaproof.present.statement import (
+    FLOATS,
+    assignment,
+    convention,
+    extent,
+    naming_networks,
+    networks_in,
+)
 from uaproof.present.text import plural, printable, uncapital
 
 
@@ -25,7 +32,7 @@ class Summary(Findings):
 
 
 def summarise(theorem: Theorem) -> Summary:
-    with in_a_proof(), as_written(theorem.claim.notation):
+    with in_a_proof(), as_written(theorem.claim.notation), naming_networks(theorem.claim):
         return _summary(theorem)
 
 

@@ -15,7 +15,7 @@ from uaproof.present.layout import in_a_proof
 from uaproof.present.naming import as_written
 from uaproof.present.parts import example, parts_of
 from uaproof.present.picture import Figure
-from uaproof.present.statement import assignment
+from uaproof.present.statement import assignment, naming_networks
 
 __all__ = ["Figure", "figures", "network_svg"]
 
@@ -26,7 +26,12 @@ def figures(theorem: Theorem) -> list[Figure]:
     part = example(parts_of(theorem))
     instance = f"For {assignment(part.instance)}. " if part.instance.values else ""
     found = []
-    with style(), as_written(theorem.claim.notation), suppress(UaproofError, OverflowError):
+    with (
+        style(),
+        as_written(theorem.claim.notation),
+        naming_networks(theorem.claim),
+        suppress(UaproofError, OverflowError),
+    ):
         if (about := shown(part.nodes[0])) is not None:
             for figure in _of(about):
                 found.append(replace(figure, caption=instance + about.start + figure.caption))

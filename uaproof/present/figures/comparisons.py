@@ -1,6 +1,5 @@
 """The figure of a formula: which of its comparisons is drawn, and what is marked on it."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -189,11 +188,9 @@ def _restricted(scene: Scene, part: Part, tests: Sequence[Term]) -> tuple[Scene,
     return restricted, terms
 
 
-def _written(t: Term, others: Sequence[Term] = ()) -> str:
-    """A formula for a legend, or nothing if it is too long. A lone network needs no digest."""
+def _written(t: Term) -> str:
+    """A formula for a legend, or nothing if it is too long."""
     text = show(t, 60)
-    if len({s.data[0] for s in subterms(t, *others) if s.op == "net"}) == 1:
-        text = re.sub(r"\bnet_\w{8}", "net", text)
     return text if len(text) <= LONGEST_NAME and "…" not in text else ""
 
 
@@ -209,6 +206,6 @@ def _drawn(line: Scene, terms: Sequence[Term], which: str, *, is_equality: bool)
         2: ("The two sides of the formula.", "left side", "right side"),
         3: ("The terms of the formula.", "first term", "second term", "third term"),
     }[len(terms)]
-    names = [_written(t, terms) or place for t, place in zip(terms, places, strict=True)]
+    names = [_written(t) or place for t, place in zip(terms, places, strict=True)]
     named = list(zip(names, line.sides, strict=True))
     return curves.sides(line, named, which or start, may_differ=not is_equality)

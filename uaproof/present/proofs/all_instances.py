@@ -1,8 +1,10 @@
 """One argument for all the values of `for`, where the proof of each is the same in form."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
-from uaproof.kernel.claims.propositions import Claim, Contains, Count, Dense
+from uaproof.errors import Rejected, TooLarge
+from uaproof.kernel.claims.propositions import Claim, Contains, Count, Dense, Holds
 from uaproof.kernel.claims.universal import Universal
 from uaproof.kernel.core.steps import expect
 from uaproof.kernel.networks.rules.density import FullRank
@@ -24,6 +26,11 @@ def for_every_instance(claim: Claim, parts: Sequence[Part]) -> list[Block]:
         from uaproof.present.proofs.counting.sizes import Sizes
 
         return at_listed_sizes(Sizes(ranged, instances))
+    if isinstance(ranged.body, Holds) and ranged.body.formula.ops & {"iterate", "nth_diff"}:
+        from uaproof.present.proofs.every_order import for_every_order
+
+        with suppress(Rejected, TooLarge):
+            return [] if ranged.given else for_every_order(ranged.body, instances)
     nodes = [node for part in parts for node in part.nodes]
     if isinstance(ranged.body, Contains) and all(isinstance(n.step, Simulate) for n in nodes):
         from uaproof.present.proofs.simulation import simulation

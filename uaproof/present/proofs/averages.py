@@ -5,10 +5,12 @@ from collections.abc import Iterable
 from uaproof.kernel.analysis.rules.averages import Average
 from uaproof.kernel.claims.propositions import Matches
 from uaproof.kernel.claims.rules.witness import Point
+from uaproof.kernel.claims.tasks import Task
 from uaproof.kernel.core.functions import defined
 from uaproof.kernel.core.normal import normal
+from uaproof.kernel.core.state import State
 from uaproof.kernel.core.steps import expect, stance
-from uaproof.kernel.core.terms import TRUE
+from uaproof.kernel.core.terms import TRUE, call
 from uaproof.present.document import Block, Paragraph
 from uaproof.present.points import value_text
 from uaproof.present.proofs import Findings, Node, register
@@ -32,21 +34,38 @@ def findings(node: Node) -> Findings:
     return Findings(f"The mean {_LOSSES[task.norm]} is {verdict}.")
 
 
+def _by_integrating(node: Node, task: Task) -> Iterable[Block]:
+    asserted, matches = stance(node.goal, Matches)
+    loss = _LOSSES[task.norm]
+    yield Paragraph(f"Integrate the {loss}, and divide by the size of the domain.")
+    bound = node.children[-1].children[-1]
+    proof = bound.children[0] if isinstance(bound.step, Point) else bound
+    lost, size = expect(node.step, Average).totals(matches)
+    yield from calculation(proof, with_volumes=False) or proof.explain()
+    known = last_state(proof) if proof.is_refutation else State()
+    mean, volume = known.normal(lost / size), value_text(known.normal(size))
+    error, tolerance = (
+        normal(call("sqrt", mean)) if task.norm == "rms" else mean,
+        normal(task.tolerance),
+    )
+    if not (volume and value_text(mean) and (text := value_text(error, tolerance))):
+        yield Paragraph(findings(node).reason)
+        return
+    root = f" Its square root is {text}." * (task.norm == "rms")
+    yield Paragraph(
+        f"The domain has the size {volume}, so the mean {loss} is {value_text(mean)}.{root}",
+        f" That is {'at most' if asserted else 'more than'} ",
+        task.tolerance,
+        ".",
+    )
+
+
 def explain(node: Node) -> Iterable[Block]:
     task = stance(node.goal, Matches)[1].task
     if task.size is None:
-        yield Paragraph(
-            f"Integrate the {_LOSSES[task.norm]}, and divide by the size of the domain."
-        )
-        bound = node.children[-1].children[-1]
-        proof = bound.children[0] if isinstance(bound.step, Point) else bound
-        yield from calculation(proof) or proof.explain()
-        lost, size = expect(node.step, Average).totals(stance(node.goal, Matches)[1])
-        if proof.is_refutation and (mean := value_text(last_state(proof).normal(lost / size))):
-            limit = normal(task.tolerance ** (1 if task.norm == "mean" else 2))
-            yield Paragraph(f"That makes {mean}, against a limit of {value_text(limit)}.")
-    else:
-        yield Paragraph(f"Add up the {_LOSSES[task.norm]} at each point.")
+        yield from _by_integrating(node, task)
+        return
+    yield Paragraph(f"Add up the {_LOSSES[task.norm]} at each point.")
     yield Paragraph(findings(node).reason)
 
 

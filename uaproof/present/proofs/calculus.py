@@ -28,6 +28,7 @@ from uaproof.kernel.core.state import State
 from uaproof.kernel.core.steps import Step, expect
 from uaproof.kernel.core.terms import (
     BINDERS,
+    ONE,
     PI,
     TRUE,
     ZERO,
@@ -140,13 +141,19 @@ def primitives(step: Step) -> list[Term]:
     return [*own, *(found for inner in inner_steps(step) for found in primitives(inner))]
 
 
-def calculation(node: Node) -> list[Block]:
+def calculation(node: Node, *, with_volumes: bool = True) -> list[Block]:
     """The limits, derivatives and integrals that a refutation works out first."""
     steps: list[Block] = []
-    while not node.is_plain and isinstance(node.step, _CALCULATIONS):
-        steps += () if isinstance(node.step, Unfold) else working(node)
+    while not node.is_plain and isinstance(step := node.step, _CALCULATIONS):
+        is_a_volume = isinstance(step, Integrate) and _is_a_volume(binders(node.state)[step.index])
+        if not isinstance(step, Unfold) and (with_volumes or not is_a_volume):
+            steps += working(node)
         node = _rest(node)
     return steps
+
+
+def _is_a_volume(integral: Term) -> bool:
+    return _without_guard(integral).args[0] is ONE
 
 
 def _without_cases(body: Term) -> Term:
@@ -375,6 +382,7 @@ def _on_a_piece(state: State, integral: Term, low: Term, high: Term) -> Term | N
     body, name = integral.args[0], integral.data[0]
     if body.ops <= RIGID:
         is_product = bool(body.ops & {"sin", "cos"}) and simplified(body) is not normal(body)
+        is_product |= body.op == "mul" and body.ops.isdisjoint(ANALYTIC) and "sum" in body.ops
         return tidy(simplified(body)) if is_product else None
     if name in all_of(state.conditions()).free:
         return None

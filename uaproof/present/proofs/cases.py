@@ -13,7 +13,7 @@ from flint import fmpq
 from uaproof.kernel.core.functions import RIGID
 from uaproof.kernel.core.normal import opposite
 from uaproof.kernel.core.polynomials import irreducibles, monic
-from uaproof.kernel.core.ranges import flipped
+from uaproof.kernel.core.ranges import Range, flipped
 from uaproof.kernel.core.state import State
 from uaproof.kernel.core.terms import (
     BINDERS,
@@ -33,6 +33,7 @@ from uaproof.kernel.core.terms import (
 from uaproof.present.document import MOST_ROWS, Line
 from uaproof.present.networks import written_out
 from uaproof.present.proofs.aims import Aim
+from uaproof.present.proofs.grounds import bounded
 from uaproof.present.proofs.signs import arguments, remark, why
 from uaproof.present.rational import size
 from uaproof.present.tidy import tidy
@@ -53,9 +54,13 @@ class Leaf:
     path: Path
     aim: Aim
     remarks: tuple[Line, ...] = ()
+    span: Term | None = None
+    """A larger case, if its formulas hold on that too."""
 
     @property
     def heading(self) -> Term:
+        if self.span is not None:
+            return self.span
         return case_heading(self.path, self.aim.known)
 
     def order(self) -> tuple[object, ...]:
@@ -164,8 +169,10 @@ def _by_a_factor(test: Term, known: State) -> Term:
     """The test of one factor, if the sign of a product is open for want of it."""
     parts = [known.normal(factor) for factor, _ in irreducibles(test.args[0])[1]]
     open_parts = [p for p in parts if known.signs(p) & NEG and known.signs(p) & POS]
-    is_product = len(parts) > 1 and bool(open_parts)
-    return known.normal(compare(open_parts[0], ">", 0)) if is_product else test
+    if len(parts) > 1 and open_parts:
+        return known.normal(compare(open_parts[0], ">", 0))
+    vanishing = [p for p in parts if known.signs(p) in (NEG | NIL, NIL | POS)]
+    return known.normal(compare(vanishing[0], "==", 0)) if len(parts) > 1 and vanishing else test
 
 
 def _leaves(leaf: Leaf, nodes: Sequence[Term], depth: int) -> Iterator[Leaf]:
@@ -200,6 +207,34 @@ def cases_of(aim: Aim, formula: Term) -> list[Leaf]:
         return []
     found = list(islice(_leaves(Leaf((), aim), outside_binders(formula), 0), MOST_ROWS + 1))
     return sorted(found, key=Leaf.order) if len(found) <= MOST_ROWS else []
+
+
+def joined(leaves: Sequence[Leaf], terms: Sequence[Term]) -> list[Leaf]:
+    """Cases along a line, with neighbours made one where the terms have the same formulas."""
+    names = all_of(test for leaf in leaves for test in leaf.path).free
+    tests = all_of(test for leaf in leaves for test in leaf.aim.known.conditions())
+    has_gaps = any(leaf.aim.known.pending or leaf.aim.known.holes for leaf in leaves)
+    if len(names) != 1 or has_gaps or tests.free - names or tests.ops - _LINEAR - {"cmp", "and"}:
+        return list(leaves)
+    x = var(min(names))
+    found = [(leaves[0], leaves[0].aim.known.box(x.data))]
+    for leaf in leaves[1:]:
+        (last, before), box = found[-1], leaf.aim.known.box(x.data)
+        is_next = before.high == box.low and not (before.high_open and box.low_open)
+        serving = (a for a, b in ((last, leaf), (leaf, last)) if _serves(a, b, terms))
+        if is_next and (main := next(serving, None)):
+            both = Range(before.low, box.high, before.low_open, box.high_open)
+            found[-1] = replace(main, span=bounded(x, both)), both
+        else:
+            found.append((leaf, box))
+    return [leaf for leaf, _ in found] if len(found) > 1 else list(leaves)
+
+
+def _serves(leaf: Leaf, other: Leaf, terms: Sequence[Term]) -> bool:
+    """Whether the formulas of one case are right in the other too."""
+    known, there = leaf.aim.known, other.aim.known
+    is_checked = other.span is None or not there.solved  # or it stands for more than its point
+    return is_checked and all(there.normal(known.normal(t)) is there.normal(t) for t in terms)
 
 
 def is_covered(facts: Sequence[Term], cases: Sequence[Term]) -> bool:

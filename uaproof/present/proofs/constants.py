@@ -1,14 +1,16 @@
 """A goal that compares constants, told by their values."""
 
+from collections.abc import Iterable
+
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.terms import NIL, Term, combination
 from uaproof.present.document import MOST_ROWS, Block, Grid, Line, Paragraph, series
 from uaproof.present.naming import has_a_name
-from uaproof.present.points import value_text
+from uaproof.present.points import decimal, value_text
 from uaproof.present.proofs.aims import Aim, as_said
 from uaproof.present.proofs.sentences import COMPARED
 
-_MOST_STAGES = 3
+_MOST_STAGES, _MANY_DIGITS = 3, 15
 _WITH_CASES = frozenset({"relu", "abs", "max", "min", "step", "sign", "floor", "if"})
 
 
@@ -49,9 +51,7 @@ def by_calculation(aim: Aim) -> list[Block]:
     if len(values) > 2:
         return [Paragraph("Work out the values:"), *_table(tests, values, aim)]
     inner = dict.fromkeys(part for side in values for part in _stages(side))
-    first: list[Line] = [
-        [t, f" is {text}"] for t in inner if (text := value_text(aim.known.normal(t)))
-    ]
+    first: list[Line] = [[t, f" is {text}"] for t in inner if (text := _precisely(t, values, aim))]
     start = [*series(first), ", so "] if 0 < len(first) <= _MOST_STAGES else []
     sides = series([side, f" is {text}"] for side, text in values.items())
     test = tests[0]
@@ -59,6 +59,16 @@ def by_calculation(aim: Aim) -> list[Block]:
         end = f", which is {COMPARED[test.data]} "
         return [Paragraph("By calculation, ", *start, *sides, end, test.args[1], ".")]
     return [Paragraph("By calculation, ", *start, *sides, ", as claimed.")]
+
+
+def _precisely(part: Term, sides: Iterable[Term], aim: Aim) -> str | None:
+    """The value of a part, to more digits if a number that is taken from it hides them."""
+    value = aim.known.normal(part)
+    numbers = (row[2] for side in sides if (row := _distance(side, aim)) and row[0] is part)
+    near = (n for n in numbers if isinstance(n, Term) and decimal(n, 4) == decimal(value, 4))
+    if value.op != "num" and any(near) and (text := decimal(value, _MANY_DIGITS)):
+        return f"about {text}"
+    return value_text(value)
 
 
 def _stages(side: Term) -> list[Term]:

@@ -28,6 +28,7 @@ from uaproof.present.document import (
     WIDTH,
     Block,
     Display,
+    Inline,
     Line,
     Paragraph,
     series,
@@ -36,7 +37,7 @@ from uaproof.present.formulas import show
 from uaproof.present.points import evaluation, value_text
 from uaproof.present.proofs.aims import Aim, assuming, conjuncts, denial, margin
 from uaproof.present.proofs.derivatives import derivatives
-from uaproof.present.proofs.grounds import grounds, since
+from uaproof.present.proofs.grounds import bounded, grounds, since
 from uaproof.present.proofs.laws import BY_RELU, MIRROR, WITH_CASES
 from uaproof.present.proofs.sentences import (
     LONGEST,
@@ -97,6 +98,10 @@ def _equation(test: Term, known: State) -> Iterator[Block]:
         yield Paragraph("Multiplied out, the two sides have the same terms.")
     elif test.args[0] in cases and test.args[1].op in ("num", "var") and resolved(test, known):
         return
+    elif (
+        test.args[0].op == "var" and test.args[1].op == "num" and test.args[0].data in known.solved
+    ):
+        yield Paragraph("That gives the claim.")
     elif not cases and size(test) <= SHORT and (test.ops & {*BINDERS, *ANALYTIC} or known.solved):
         forms = [test.args[0], _put_in(test.args[0], known), value, test.args[1]]
         if value is ZERO and not test.ops & {*BINDERS, *ANALYTIC}:
@@ -201,6 +206,14 @@ def _is_the_same_value(goal: Term, cases: list[Term], known: State) -> bool:
     return left.op in BINDERS and right is cases[0].args[0] and known.normal(left - right) is ZERO
 
 
+def _bounds_on_arguments(cases: list[Term], known: State) -> list[Term]:
+    """The ranges that settle these cases, where they come from those of several variables."""
+    units = (equation.args[0] for equation in cases if len(equation.args[0].args) == 1)
+    sums = (known.normal(unit.args[0]) for unit in units if len(unit.free) > 1)
+    derived = [p for p in sums if p.op == "sum" and monic(p)[1] not in known.bounds]
+    return [test for p in derived if (test := bounded(tidy(p), known.range(p))) is not TRUE]
+
+
 def evident(aim: Aim) -> list[Block]:
     """The argument for a goal that `follows`."""
     known, parts = aim.known, aim.parts()
@@ -209,12 +222,10 @@ def evident(aim: Aim) -> list[Block]:
     if known.values and _is_the_same_value(goal, cases, known):
         return [Paragraph("Here ", cases[0], " too.")]
     if 0 < len(cases) <= MOST_FACTS:
-        given = (
-            [tidy(fact) for fact in aim.facts if fact.op == "cmp"] if len(aim.facts) == 1 else []
-        )
-        blocks.append(
-            Paragraph(*["As ", *given, ", "] if given else ["Here "], *series(cases), ".")
-        )
+        is_one_test = len(aim.facts) == 1 and aim.facts[0].op == "cmp"
+        given = [tidy(aim.facts[0])] if is_one_test else _bounds_on_arguments(cases, known)
+        start: list[Inline] = ["As ", *series(given), ", "] if given else ["Here "]
+        blocks.append(Paragraph(*start, *["we have "] * (len(given) > 1), *series(cases), "."))
     for part in parts[:MOST_FACTS]:
         new = list(_part(part, known))
         if [b.lines(WIDTH) for b in new] != [b.lines(WIDTH) for b in blocks[-len(new) :]]:

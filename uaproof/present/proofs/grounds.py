@@ -15,6 +15,7 @@ from uaproof.kernel.core.terms import (
     compare,
     has_sign,
     num,
+    subterms,
 )
 from uaproof.present.document import (
     Inline,
@@ -72,7 +73,10 @@ def grounds(p: Term, known: State) -> list[Line]:
             elif atom.op == "relu" and atom not in known.bounds:
                 found.append("relu is never negative")
             elif atom.op == "exp" and atom not in known.bounds:
-                found.append("exp is positive")
+                is_a_power = any(t.op == "log" and not t.free for t in subterms(atom))
+                found.append(
+                    f"{'a power of a positive number' if is_a_power else 'exp'} is positive"
+                )
             elif atom.op == "softplus" and atom not in known.bounds:
                 found.append("softplus is the log of a number above 1")
             elif (

@@ -20,7 +20,7 @@ from uaproof.kernel.core.terms import (
     subterms,
     var,
 )
-from uaproof.present.document import Block, Display, Paragraph, series
+from uaproof.present.document import Block, Display, Inline, Paragraph, series
 from uaproof.present.proofs.aims import Aim
 from uaproof.present.proofs.evident import resolved
 from uaproof.present.proofs.laws import DEFINITIONS
@@ -133,7 +133,8 @@ def identity(equation: Term, known: State) -> Iterator[Block]:
     sides = [_without_cases(side, known) for side in equation.args]
     plain = [known.normal(side) for side in sides]
     if factored(plain[0] - plain[1]) is ZERO:
-        yield from _common_value(equation, sides, factored(plain[0]))
+        value = factored(plain[0])
+        yield from _one_fraction(sides[0], value) or _common_value(equation, sides, value)
         return
     if "pow" in equation.ops:
         yield Paragraph("For a > 0, a power a^s is exp(s·log(a)), and log undoes exp.")
@@ -142,9 +143,14 @@ def identity(equation: Term, known: State) -> Iterator[Block]:
             yield from said(["So, by the laws of exp and log, both sides equal"], tidy(one))
             return
     yield from _laws_for(sides, known)
+    if "gelu" in equation.ops and len({known.normal(t) for t in outermost(equation, ["gelu"])}) > 1:
+        yield Paragraph("Also, erf is an odd function.")
     stages = _stages(sides, known)
     parts = [*stages, *(t for side in sides for t in outermost(side, ANALYTIC)), sides[0]]
     forms, names = [simplified(t, known) for t in parts], dict[Term, Term]()
+    if forms[-1].op == "exp" and not stages and not has_fractions(*sides):
+        yield from said(["Then each side has the one exponent"], tidy(forms[-1].args[0]))
+        return
     if stages or any(_is_a_product(known.normal(t)) for t in parts):
         forms, names = in_powers(forms, equation.free.union(*(c.free for c in known.conditions())))
     values = dict(zip(parts, map(factored, forms), strict=True))
@@ -159,6 +165,18 @@ def identity(equation: Term, known: State) -> Iterator[Block]:
         yield Paragraph("Write ", *meanings, ".")
     calls = {t: value for t, value in values.items() if t.op in ANALYTIC or _waves(t)}
     yield from _common_value(equation, [_rewritten(t, calls) for t in sides], values[sides[0]])
+
+
+def _one_fraction(side: Term, value: Term) -> list[Block]:
+    """For fractions with one denominator, whose sum is a number."""
+    terms = summands(normal(side))
+    below = {f for term, _ in terms for f, exponent in factors(term) if exponent < 0}
+    if side.op != "sum" or len(below) != 1 or value.op != "num" or value is ZERO:
+        return []
+    common = below.pop()
+    start: list[Inline] = ["The fractions have the denominator ", tidy(common)]
+    start += [", and together the numerator ", tidy(normal(value * common)), ". So their sum is"]
+    return said(start, value)
 
 
 def _common_value(equation: Term, forms: Sequence[Term], value: Term) -> list[Block]:

@@ -20,13 +20,13 @@ from uaproof.present.document import Block, Grid, Line, Paragraph, plain, series
 from uaproof.present.formulas import show
 from uaproof.present.naming import has_a_name
 from uaproof.present.proofs.aims import Aim, margin
-from uaproof.present.proofs.cases import FEW_CASES, Leaf, cases_of, outside_binders
+from uaproof.present.proofs.cases import FEW_CASES, Leaf, cases_of, joined, outside_binders
 from uaproof.present.proofs.evident import evident, resolved
 from uaproof.present.proofs.identities import by_laws
 from uaproof.present.proofs.laws import WITH_CASES
 from uaproof.present.proofs.nested_extremes import by_maxima
 from uaproof.present.proofs.sentences import RELATIONS, SHORT, said
-from uaproof.present.proofs.signs import Sign, in_factors, told, why
+from uaproof.present.proofs.signs import Sign, has_signs, in_factors, told, why
 from uaproof.present.rational import has_fractions, size
 from uaproof.present.text import listed
 from uaproof.present.tidy import tidy
@@ -51,7 +51,8 @@ def by_kinks(aim: Aim, *others: Term) -> list[Block]:
     leaves = cases_of(aim, all_of([goal, *others]))
     if not 0 < len(leaves) <= FEW_CASES and (blocks := by_maxima(goal, aim.known)):
         return blocks
-    if len(leaves) == 1 and leaves[0].aim.facts != aim.facts:
+    has_kinks = not all_of(aim.parts()).ops.isdisjoint(WITH_CASES)
+    if len(leaves) == 1 and leaves[0].aim.facts != aim.facts and has_kinks:
         blocks = _one_case(replace(leaves[0], aim=replace(leaves[0].aim, goal=goal)))
         return [*_remarks(leaves), *blocks] if blocks else []
     is_identity = goal.op == "cmp" and goal.data == NIL and len(goal.free) > 1
@@ -172,13 +173,17 @@ def table(aim: Aim, leaves: Sequence[Leaf]) -> list[Block]:
     is_inequality = test.op == "cmp" and test.data != NIL
     signs: list[Sign | None] = []
     if is_inequality:
-        arguments_by_case = (why(test, leaf.aim.known) for leaf in leaves)
+        arguments_by_case = (
+            has_signs(*margin(test), leaf.aim.known, as_written=False) for leaf in leaves
+        )
         signs = list(takewhile(lambda sign: sign and sign.is_direct, arguments_by_case))
         is_shown = len(signs) == len(leaves)
     else:
         is_shown = all(leaf.aim.follows(test) for leaf in leaves)
     if len(leaves) < 2 or not is_shown:
         return []
+    if not is_inequality:
+        leaves = joined(leaves, [*columns, *_stages(list(columns))])
     values = {t: _column(t, leaves) for t in columns}
     if not 0 < len(columns) <= 4 or any(size(v) > SHORT for t in columns for v in values[t]):
         return []

@@ -9,7 +9,6 @@ from uaproof.kernel.core.steps import expect, stance
 from uaproof.kernel.core.terms import call, compare
 from uaproof.present.document import Block, Case, Paragraph
 from uaproof.present.formulas import show
-from uaproof.present.networks import written_out
 from uaproof.present.points import at, exact_part, in_order, mismatch
 from uaproof.present.proofs import Coordinate, Findings, Mark, Node, register
 from uaproof.present.proofs.aims import Aim
@@ -35,7 +34,7 @@ def _by_hand(matches: Matches) -> list[Block]:
     task = matches.task
     if task.outputs > 1:
         return []
-    error = call("abs", written_out(matches.outputs[0]) - task.formulas[0])
+    error = call("abs", matches.outputs[0] - task.formulas[0])
     aim, start = opening(Aim((task.domain,), compare(error, "<=", task.tolerance)))
     blocks, rest = by_hand(aim)
     if rest is not None:

@@ -148,7 +148,7 @@ def _why_true(node: Node) -> str:
     if proof.is_plain and formula.op == "cmp" and formula.data == NIL:
         return "The two sides are the same once multiplied out and simplified."
     if proof.is_plain:
-        return "Once it is simplified, the ranges of its parts show it."
+        return "Once it is simplified, it follows from the ranges of its parts."
     if means := means_of(proof.step):
         return f"It is proved by {listed(means)}."
     start = "The formula cannot fail." if isinstance(node.goal, Holds) else "No point can be wrong."

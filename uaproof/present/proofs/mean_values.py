@@ -52,8 +52,12 @@ def as_a_slope(aim: Aim) -> tuple[list[Block], Aim] | None:
     body = substitute(f, {x: t})
     slope = unexpanded(body, t.data)
     bound = compare(call("abs", slope), "<=", constant)
+    start = said(["The derivative of ", body, " is"], slope)
+    if (sign := has_signs(slope, POS | NIL, State())) and sign.is_direct:
+        start.append(Paragraph("That is never negative", *because(sign.reasons), "."))
+        bound = compare(slope, "<=", constant)
     return [
-        *said(["The derivative of ", body, " is"], slope),
+        *start,
         *said(["By the mean value theorem, it is enough to show for every ", t, " that"], bound),
     ], Aim((), bound)
 

@@ -13,6 +13,7 @@ from uaproof.present.proofs.places import Real, as_polynomial, real_roots, value
 from uaproof.present.text import numeral
 from uaproof.present.tidy import tidy
 
+_AT_A_JUMP = "At a cut itself, the error is that of one of the two pieces that meet there."
 _ROOM = 56
 """The characters that the formulas of one row may take."""
 
@@ -65,6 +66,7 @@ def by_pieces(aim: Aim) -> list[Block]:
         )
     if len(rows) < 2:
         return []
+    has_points = any(leaf.aim.known.solved for leaf in leaves)
     heads = [column_head(t, "target" if sides.index(t) else "output") for t in columns]
     return [
         Paragraph(
@@ -72,6 +74,7 @@ def by_pieces(aim: Aim) -> list[Block]:
             "so its extremes lie at the ends or where its derivative is 0."
         ),
         Grid([var(name), *heads, "error", "least error", "greatest error"], rows),
+        *[Paragraph(_AT_A_JUMP)] * bool(error.ops & {"step", "if"} and not has_points),
         Paragraph("So the error is never more than ", bound, " in size."),
     ]
 

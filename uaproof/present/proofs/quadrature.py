@@ -70,13 +70,13 @@ def estimates(integrand: Term, f: Term, low: fmpq, high: fmpq) -> Iterator[Estim
             error,
             [
                 Paragraph(
-                    "Use Simpson's rule from ", low, " to ", high, ", with steps of h = ", step, ":"
+                    "Use Simpson's rule from ", low, " to ", high, ", with steps of ", step, ":"
                 ),
                 Grid([t, f, "weight"], rows),
-                Paragraph(f"The weighted sum, times h/3, is about {near[0]}."),
+                Paragraph(f"The weighted sum, times a third of the step, is about {near[0]}."),
                 Paragraph(
-                    "The error of the rule is at most the length of the interval times M·h^4/180, "
-                    "where M bounds the fourth derivative. "
+                    "The error of the rule is at most length·step^4·M/180, where M bounds the size "
+                    "of the fourth derivative. "
                     "Bounding each term of that on short intervals gives ",
                     compare(fourth, "<=", bound or 0),
                     ", so the error is at most ",

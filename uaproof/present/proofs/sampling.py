@@ -53,6 +53,10 @@ _ROUNDING = fmpq(1, 10**11)
 """The share of the largest value that is allowed for the rounding of floats."""
 _FAR = (4, 6, 8, 10, 20, 40)
 """Where a tail may start."""
+_CHORDS = (
+    "We use a grid. Between two neighbouring points, a function differs from its chord by at most "
+    "the square of their distance times 1/8 of the largest size of its second derivative."
+)
 
 
 def derivative_bound(f: Term, name: str, order: int, low: fmpq, high: fmpq) -> fmpq | None:
@@ -151,7 +155,7 @@ def by_sampling(aim: Aim) -> list[Block]:
     f, g = whole.form, make("named", (var(name),), letters[0])
     if not f.free or not f.ops <= RIGID - {"smooth"} or not is_smooth(f):
         return []
-    blocks = [introduction(g, bounds)]
+    blocks = [Paragraph(_CHORDS), introduction(g, bounds)]
     if None in whole.box[:2]:
         (whole,), mirrored = symmetry([whole], bounds, name)
         blocks += mirrored
@@ -185,12 +189,7 @@ def _between_grid_points(f: Term, g: Term, bounds: Bounds, low: fmpq, high: fmpq
                 Paragraph(
                     "For ",
                     bounded(x, box),
-                    ", use a grid. Between two neighbouring points, a function "
-                    "differs from its chord by at most the square of their distance times 1/8 of "
-                    "the largest size of its second derivative.",
-                ),
-                Paragraph(
-                    "Here ",
+                    " we have ",
                     compare(second, "<=", bend),
                     ", as one finds by bounding each of its terms on short intervals. With points ",
                     step,

@@ -41,7 +41,7 @@ from uaproof.present.document import Block, Display, Inline, Line, Paragraph, se
 from uaproof.present.proofs.aims import Aim, margin
 from uaproof.present.proofs.grounds import SQUARES, bounded, grounds, since
 from uaproof.present.proofs.laws import DEFINITIONS
-from uaproof.present.proofs.sentences import LONGEST, RELATIONS, SHORT, equal_forms
+from uaproof.present.proofs.sentences import LONGEST, RELATIONS, SHORT, because, equal_forms
 from uaproof.present.rational import atoms, factored, has_fractions, in_powers, size, up_to_order
 from uaproof.present.text import numeral, rounded
 from uaproof.present.tidy import tidy
@@ -435,7 +435,7 @@ def with_signs_of_variables(aim: Aim) -> Aim:
 def remark(p: Term, sign: Sign) -> Line:
     """What a reader needs to see that a term has its sign."""
     increasing = [r for r in sign.reasons if isinstance(r, str) and "increasing" in r]
-    start: list[Inline] = ["The sign of ", tidy(p), " follows from the case"]
+    start: list[Inline] = ["The sign of ", tidy(p), " is known"]
     if sign.detours and sign.other is None:
         return sign.detours[0]
     if sign.detours:
@@ -443,5 +443,5 @@ def remark(p: Term, sign: Sign) -> Line:
     if increasing:
         return [*start, f", as {increasing[0]}."]
     if up_to_order(sign.form) == up_to_order(p):
-        return [*start, "."]
-    return ["Note that ", compare(tidy(p), "==", sign.form), ", so its sign follows from the case."]
+        return [*start, *because(sign.reasons), "."]
+    return ["Note that ", compare(tidy(p), "==", sign.form), ", which shows its sign."]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from uaproof.present.document import plain
 from uaproof.present.explanation import handout
-from uaproof.present.statement import expanded_words
+from uaproof.present.statement import expanded_words, naming_networks
 from uaproof.run.jobs.cases import held, theorem_of
 from uaproof.search.generalising import for_all_sizes
 
@@ -16,4 +16,6 @@ def explanation(token: bytes, notes: Sequence[str] = (), as_latex: bool = False)
 
 
 def expanded(token: bytes) -> str:
-    return plain(expanded_words(held[token].claim))
+    claim = held[token].claim
+    with naming_networks(claim):
+        return plain(expanded_words(claim))

@@ -16,7 +16,10 @@ def note(binder: Term, budget: Budget) -> None:
         return
     if parts := Integral.of(binder):
         is_constant = not binder.free and not normal(parts.body).ops & BINDERS
-        if is_constant and isfinite(value := float(values(binder, {}))):
+        # Quadrature cannot follow a wave out to infinity, unless an exponential damps it.
+        is_wavy = bool(parts.body.ops & {"sin", "cos"}) and "exp" not in parts.body.ops
+        is_reliable = not is_wavy or None not in (parts.low, parts.high)
+        if is_constant and is_reliable and isfinite(value := float(values(binder, {}))):
             budget.note(f"Floating point puts {budget.show(binder)} near {value:.6g}.")
     elif binder.op == "limit" and (limit := _by_sympy(binder)):
         shown = f"{budget.show(binder)} is {budget.show(limit)}"
