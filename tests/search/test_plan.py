@@ -111,6 +111,11 @@ def test_the_record_leaves_out_the_proof_that_a_claim_is_well_posed():
 
 
 CIRCLE, SQUARE = "x^2 + y^2", "0 <= x <= 1 and 0 <= y <= 1"
+LARGEST_BY_CASES = (
+    "x*step(x - y, 1)*step(x - z, 1)*step(x, 1) + y*step(y - x, 0)*step(y - z, 1)*step(y, 1)"
+    " + z*step(z - x, 0)*step(z - y, 0)*step(z, 1)"
+)
+"""max(x, y, z, 0) with no `max` to transcribe, so that it takes the lattice of its pieces."""
 
 
 @pytest.mark.parametrize(
@@ -181,6 +186,12 @@ CIRCLE, SQUARE = "x^2 + y^2", "0 <= x <= 1 and 0 <= y <= 1"
             "impossible",
             {"activation": "tanh", "width": [4, 4], "bias": False},
             {"region": "abs(x) < 1"},
+        ),
+        (
+            "exact representation",
+            "possible",
+            {"activation": "relu", "width": ["any", "any", "any"]},
+            {"function": LARGEST_BY_CASES},
         ),
         (
             "polygons",
