@@ -65,6 +65,8 @@ def holds(text, **keys):
         "exp(x^2) < 3 for x in [-1, 1]",
         "softplus(-60) > 0",
         "softplus(x) <= exp(x)",
+        "exp(sin(x)) >= 1 + sin(x)",
+        "silu(x + y - z) >= (x + y - z)/2",
         "x^x >= 0.69 for x in (0, 1]",
         "exp''''''''''''(0) == 1",
         "exp(x) + exp(-x) <= 2*exp(x^2/2)",
