@@ -60,24 +60,26 @@ def load():
             import_module(module.name)
 
 
-def report(killers, files):
-    """Print the figures and each survivor that has no reason. Returns whether there is none."""
+def reasons():
+    """For each start of a name in spared.toml, why such a mutant may survive."""
     spared = tomllib.loads(Path(__file__).with_name("spared.toml").read_text("utf-8"))
-    entries = {
+    return {
         f"{place}: {start}": reason
         for reason, places in spared.items()
         for place, starts in places.items()
         for start in starts
     }
-    counts, used = Counter(), set()
+
+
+def report(killers, files):
+    """Print the figures and each survivor that has no reason. Returns whether there is none."""
+    entries, counts, used = reasons(), Counter(), set()
     for path in sorted(files or MUTANTS):
         for mutant in sorted(MUTANTS.get(path, ()), key=lambda m: m.line):
             outcome = "killed" if mutant.name in killers else "not run"
-            if killers.get(mutant.name) == NO_END:
-                outcome = "timed out"
-            elif killers.get(mutant.name, True) is None:
+            if (killer := killers.get(mutant.name, True)) in (None, NO_END):
                 entry = max(filter(mutant.name.startswith, entries), key=len, default=None)
-                outcome = entries.get(entry, "unexplained")
+                outcome = "timed out" if killer else entries.get(entry, "unexplained")
                 used.add(entry)
             if outcome == "unexplained":
                 print(f"{path.relative_to(ROOT)}:{mutant.line} {mutant.name}")
@@ -92,7 +94,7 @@ def report(killers, files):
 @click.argument("files", nargs=-1, type=click.Path(exists=True, resolve_path=True, path_type=Path))
 @click.option("--survivors", is_flag=True, help="Skip the mutants that an earlier run killed.")
 @click.option("--tests", multiple=True, default=[ROOT / "tests"], type=str, help="Tests to use.")
-@click.option("--seconds", default=0.7, help="CPU time for a test, and for a mutant.")
+@click.option("--seconds", default=0.7, help="CPU time for a test, and for a spared mutant.")
 @click.option("--share", default=1.0, help="The share of mutants to try, drawn by their names.")
 def main(files, survivors, tests, seconds, share):
     load()
@@ -106,7 +108,8 @@ def main(files, survivors, tests, seconds, share):
     ]
     options = ["-qq", "--tb=no", "--assert=plain", "-pno:cacheprovider", "-pno:faulthandler"]
     options += [f"--ignore={ROOT / 'tests' / name}" for name in UNRELATED]
-    status = pytest.main([*options, *tests], plugins=[Trials(chosen, killers, seconds)])
+    trials = Trials(chosen, killers, seconds, spared=tuple(reasons()))
+    status = pytest.main([*options, *tests], plugins=[trials])
     RESULTS.parent.mkdir(exist_ok=True)
     RESULTS.write_text(json.dumps(killers, indent=0), "utf-8")
     sys.exit(status or not report(killers, files))

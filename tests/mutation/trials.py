@@ -12,7 +12,7 @@ from _pytest.runner import runtestprotocol
 
 MEMORY = 4 << 30
 NO_END = "no end"
-"""Stands for the killer of a mutant that crashes the process, or runs far past its time."""
+"""Stands for the killer of a mutant that crashes the process, or runs a test far past its time."""
 
 
 def forked(work, seconds):
@@ -47,10 +47,14 @@ def share_fixtures(tests):
 
 
 class Trials:
-    """A pytest plugin that takes over the loop of tests. `killers` gets a test or None for each."""
+    """A pytest plugin that takes over the loop of tests. `killers` gets a test or None for each.
 
-    def __init__(self, mutants, killers, seconds):
-        self.mutants, self.killers, self.seconds = mutants, killers, seconds
+    A mutant whose name starts with one of `spared` is expected to survive, so it gets only
+    `seconds` in all. Any other meets each test that could notice it.
+    """
+
+    def __init__(self, mutants, killers, seconds, spared):
+        self.mutants, self.killers, self.seconds, self.spared = mutants, killers, seconds, spared
 
     def pytest_runtestloop(self, session):
         if session.testsfailed:
@@ -91,9 +95,10 @@ class Trials:
         def first_failure():
             mutant.site.act = mutant.act
             for test in tests:
+                signal.setitimer(signal.ITIMER_PROF, 4 * self.seconds)
                 if not passes(test):
                     return test.nodeid
-                if time.process_time() > self.seconds:
+                if mutant.name.startswith(self.spared) and time.process_time() > self.seconds:
                     break
             return ""
 
