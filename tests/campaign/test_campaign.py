@@ -110,7 +110,7 @@ def test_a_counterexample_must_fail_within_the_hypotheses(size, point, function,
 
 def test_a_refutation_that_shows_a_true_instance_is_noticed(monkeypatch):
     keys = {"kind": "holds", "for": {"n": "1.."}, "formula": "sum(k, k, 1, n) == n"}
-    monkeypatch.setattr(trial, "_findings", lambda _: {"instance": {"n": "1"}, "reason": ""})
+    monkeypatch.setattr(trial, "findings", lambda _: {"instance": {"n": "1"}, "reason": ""})
     lying = Trial(0, "closed_forms", 0, seconds=60)
     lying.cases = [Case(keys, False, oracle=Instances(keys))]
     assert [fault["sort"] for fault in lying.run()["faults"]] == ["wrong"]
