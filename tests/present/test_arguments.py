@@ -12,7 +12,7 @@ from uaproof.kernel.core.ranges import sign_of
 from uaproof.kernel.core.state import State
 from uaproof.kernel.core.terms import TRUE, call, compare, num, var
 from uaproof.present.explanation import explain, handout
-from uaproof.present.proofs import sequents
+from uaproof.present.proofs.sequents.lemmas import Kind, kind_of
 from uaproof.present.proofs.signs import arguments
 from uaproof.present.statement import statement
 from uaproof.reading.claims import build
@@ -121,22 +121,32 @@ def test_short_instances_are_all_given():
     assert "For n = 0:" in text and "n^2 >= n reads 3^2 >= 3" in text
 
 
-def test_the_labels_that_are_told_in_their_own_way_are_the_librarys():
-    for name in ("SIGNS", "NONNEGATIVE", "VANISHING", "SINGLE_TERM"):
-        assert getattr(sequents, name) == getattr(library, name).label
+@pytest.mark.parametrize(
+    ("lemma", "kind"),
+    [
+        (library.SIGNS, Kind.ARITHMETIC),
+        (library.NONNEGATIVE, Kind.TERMWISE),
+        (library.VANISHING, Kind.TERMWISE),
+        (library.SINGLE_TERM, Kind.SINGLE_TERM),
+        (library.CAUCHY_SCHWARZ, Kind.INEQUALITY),
+        (library.EXCEEDS_EACH, Kind.OTHER),
+    ],
+)
+def test_a_lemma_is_known_by_its_statement(lemma, kind):
+    assert kind_of(lemma.statement) is kind
 
 
-def test_a_repeated_sum_gets_a_letter_and_routine_steps_go():
-    text = told("logsumexp(x) <= max(x) + log(n)", **ALL_N)
-    assert text.startswith("Write S = sum(exp(x[k]), k, 1, n).")
-    assert "Summing over the index gives" in text
+def test_a_chain_is_told_in_vectors_and_without_its_routine_steps():
+    domain = "p, q in (0, 1]^n and sum(p) == 1 and sum(q) == 1"
+    text = told("dot(p, log(q)) <= dot(p, log(p))", **ALL_N | {"domain": domain})
+    assert "Summing over the index gives sum(p) + dot(p, log(q)) <=" in text
     assert not any(word in text for word in ("implies", "relu(n)", "k1", "certificate"))
 
 
 def test_the_square_behind_an_inequality_of_sums_is_shown():
     keys = {"domain": "x, y in R^n", "for": {"n": "1.."}}
     text = told("sum(x*y)^2 <= sum(x^2)*sum(y^2)", **keys)
-    assert "since a square is never negative" in text
+    assert "As a square is never negative" in text
 
 
 def test_an_induction_goes_by_the_claims_own_name():
@@ -209,7 +219,7 @@ def test_a_known_case_is_said_before_the_value():
 
 def test_each_of_two_values_that_must_exist_is_given():
     text = told("forall d in (0, inf): exists u, v in (-d, d): abs(relu(u)/u - relu(v)/v) == 1")
-    assert "For u, take" in text and "For v, take" in text and "not (" not in text
+    assert "Take u = -d/2" in text and "Take v = d/2" in text and "not (" not in text
 
 
 def test_integrals_come_apart_by_linearity():

@@ -3,7 +3,7 @@
 Only the last part of a formula is opened in turn, so that no scope is in doubt.
 """
 
-from uaproof.kernel.core.terms import Term, make
+from uaproof.kernel.core.terms import ANY, Term, make
 from uaproof.present import quantifiers
 from uaproof.present.document import Inline
 
@@ -33,6 +33,8 @@ def spoken(t: Term) -> list[Inline]:
     word = _connective(t)
     if word in ("forall", "exists"):
         header, body = t.args[0].args if t.op == "prefix" else quantifiers.opened(t)
+        if t.op != "prefix" and body.op == "not" and body.args[0].op == "cmp":
+            body = make("cmp", body.args[0].args, ANY & ~body.args[0].data)
         is_plural, rest = len(header.args) > 2, spoken(body)
         if word == "exists":
             return ["there are " if is_plural else "there is ", header, " such that ", *rest]

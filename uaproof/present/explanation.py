@@ -28,9 +28,9 @@ from uaproof.present.networks import is_small, written_out
 from uaproof.present.parallel import side_by_side
 from uaproof.present.parts import Part, example, parts_of
 from uaproof.present.proofs.abbreviations import abbreviated, terms_of
-from uaproof.present.proofs.algebra import with_powers
 from uaproof.present.proofs.all_instances import for_every_instance
 from uaproof.present.proofs.arithmetic import by_arithmetic
+from uaproof.present.proofs.atoms import with_powers
 from uaproof.present.proofs.counting import parameters
 from uaproof.present.proofs.laws import reminders
 from uaproof.present.statement import (

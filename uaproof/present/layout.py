@@ -152,6 +152,17 @@ def _times(factors: Sequence[Box]) -> Box:
     return Box("times", "", (first, *rest), PRODUCT) if rest else first
 
 
+def _one_fraction(first: Box, second: Box) -> Box:
+    """3*x/(2*n), rather than 3/2*x/n."""
+    sides = []
+    for own, other in zip(first.parts, second.parts, strict=True):
+        is_bracketed = other.kind == "fence" and other.parts[0].kind == "times"
+        other = other.parts[0] if is_bracketed else other
+        factors = [own, *(other.parts if other.kind == "times" else [other])]
+        sides.append(_times([f for f in factors if f != number(1)] or [own]))
+    return Box("over", "", (sides[0], bound(sides[1], POWER)), PRODUCT)
+
+
 def _variable(name: str) -> Box:
     """A name that could pass for something else, as a table's header may, goes in backquotes."""
     name = name.replace("@", "_").rstrip("_") if _in_a_proof.get() and "@" in name else name
@@ -292,7 +303,7 @@ class Layout:
             test = self.box(t.args[0])
             has_comma = any(p.kind == "row" and Box("infix", ",") in p.parts for p in _rows(test))
             return call(op, fence("()", test) if has_comma else test, *map(self.box, t.args[1:]))
-        if op in ("max", "min") and len(parts := _flat(t, self.names)) > 4:
+        if op in ("max", "min") and len(parts := _flat(t, self.names)) > 2:
             return call(op, *self._listed(parts))
         if op in ("net", "member"):
             return self._network(t)
@@ -420,7 +431,9 @@ class Layout:
         if scale == 1 and t.op in ("sum", "mul") and first:
             return False, self.box(t)
         box, size = self.box(t, PRODUCT), number(abs(scale))
-        if size.kind == "over" and abs(scale.p) == 1:
+        if size.kind == "over" and box.kind == "over":
+            box = _one_fraction(size, box)
+        elif size.kind == "over" and abs(scale.p) == 1:
             box = Box("over", "", (box, size.parts[1]), PRODUCT)
         elif size.kind == "number" and box.kind == "over" and box.parts[0] == number(1):
             box = Box("over", "", (size, box.parts[1]), PRODUCT)

@@ -1,12 +1,17 @@
 """The author's names for parts of formulas, while a claim or its proof is being written."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 
 from uaproof.kernel.claims.propositions import Notation
-from uaproof.kernel.core.terms import ONE, Term, make, rewrite, substitute, var
+from uaproof.kernel.core.terms import Term, make, substitute, subterms
+
+_OF_VECTORS = {("dot", 2), ("norm", 2)} | {
+    (name, 1) for name in ("sum", "prod", "mean", "norm", "max", "min")
+}
+"""Functions, each with the number of arguments with which it takes whole vectors."""
 
 _notation: ContextVar[Notation | None] = ContextVar("notation", default=None)
 
@@ -67,21 +72,18 @@ def named(root: Term) -> Term:
     return visit(root) if calls or "defining" in root.ops else root
 
 
-Shapes = Mapping[str, tuple[Term, ...]]
+def _written() -> Iterator[Term]:
+    """Every part of the author's formulas."""
+    notation = _notation.get() or Notation({}, {})
+    bodies = (body for _, body in notation.definitions.values() if isinstance(body, Term))
+    return subterms(*notation.written.values(), *bodies)
 
 
-def _vector_in(fold: Term, entry: Term, shapes: Shapes) -> Term | None:
-    """The vector, if a sum or extreme runs over all of one, and this is its entry there."""
-    is_entry = entry.op == "apply" and entry.args == (var(fold.data[0]),)
-    is_whole = is_entry and fold.args[1] is ONE and shapes.get(entry.data) == (fold.args[2],)
-    return var(entry.data) if is_whole else None
+def has_matrix_product() -> bool:
+    return any(t.data == ("@",) for t in _written())
 
 
-def with_vectors(root: Term, shapes: Shapes) -> Term:
-    """The term, only to be printed, with max(x) for the largest of all the entries of x."""
-
-    def whole(t: Term) -> Term:
-        vector = _vector_in(t, t.args[0], shapes)
-        return make("named", (vector,), t.op.removeprefix("big")) if vector else t
-
-    return rewrite(rewrite(root, "bigmax", whole), "bigmin", whole)
+def has_vector_notation() -> bool:
+    """Whether the author writes a sum, product or extreme of vectors without an index."""
+    calls = ((t.data, len(t.args)) for t in _written() if t.op == "named")
+    return has_matrix_product() or not _OF_VECTORS.isdisjoint(calls)

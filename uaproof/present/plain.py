@@ -224,4 +224,6 @@ def in_entry(derivative: Term) -> Term | None:
         return entry if list(test.args if test.op == "and" else [test]) == same else t
 
     found = rewrite(body, "if", restored)
-    return None if moving.data in found.free or found is body else found
+    if found is body or (moving.data in found.free and at in subterms(body)):
+        return None
+    return substitute(found, {moving.data: at})

@@ -36,6 +36,8 @@ _LETTERS = {
 }
 _COUNTS = {"bigsum": 2, "iterate": 1}
 """The place of the argument that counts the terms or turns. A letter may be a function of it."""
+_OF_VECTORS = ("sum", "prod", "dot", "max", "min", "diff")
+"""Functions in whose arguments a formula may stand for a whole vector."""
 _OFTEN, _LEAST_NODES = 3, 18
 """A part gets a letter if it is written this many times, which take this many nodes in all."""
 _LONG_EXPONENTIAL = 8
@@ -99,6 +101,8 @@ def _is_fixed(t: Term, names: frozenset[str]) -> bool:
 
 def _unbound(t: Term, place: int, names: frozenset[str]) -> frozenset[str]:
     """A derivative must show what depends on its variable, an entry of a vector included."""
+    if t.op == "named" and t.data in _OF_VECTORS:
+        return frozenset()
     if place or t.op not in SCOPES:
         return names
     return frozenset() if t.op == "diff" else names - {t.data[0]}

@@ -8,6 +8,7 @@ from uaproof.kernel.core.terms import (
     POS,
     Term,
 )
+from uaproof.present.connectives import spoken
 from uaproof.present.document import (
     Block,
     Display,
@@ -74,6 +75,19 @@ class _Sentence(Paragraph):
 def said(lead: Iterable[Inline], formula: Term, *tail: Inline) -> list[Block]:
     """A sentence around a formula, which is displayed if it is long."""
     return [_Sentence(list(lead), formula, tail)]
+
+
+def stated(lead: list[Inline], formula: Term) -> list[Block]:
+    """A sentence around a formula, with its quantifiers in English."""
+    *words, last = spoken(formula)
+    if words:
+        lead = [
+            *lead,
+            " that " if str(lead[-1]).endswith("we get") else " ",
+            *words[:-1],
+            str(words[-1]).rstrip(),
+        ]
+    return said(lead, last) if isinstance(last, Term) else []
 
 
 def because(facts: Sequence[Line]) -> list[Inline]:

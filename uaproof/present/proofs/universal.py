@@ -6,7 +6,15 @@ from dataclasses import replace
 
 from uaproof.errors import Rejected
 from uaproof.kernel.claims.instances import UNDEFINED, Choice
-from uaproof.kernel.claims.propositions import Count, Holds, Matches, Not, Parameters, Proposition
+from uaproof.kernel.claims.propositions import (
+    Count,
+    Holds,
+    Matches,
+    Not,
+    Parameters,
+    Proposition,
+    terms_in,
+)
 from uaproof.kernel.claims.rules.definitions import parameters
 from uaproof.kernel.claims.rules.universal import Pointwise, Specialise, WriteOut, all_sizes
 from uaproof.kernel.claims.rules.witness import Point
@@ -20,19 +28,23 @@ from uaproof.kernel.core.terms import FALSE, LOGICAL, TRUE, ZERO, Term, X, all_o
 from uaproof.present.document import Block, Case, Paragraph
 from uaproof.present.formulas import show
 from uaproof.present.layout import with_functions
-from uaproof.present.naming import named, with_vectors
+from uaproof.present.naming import has_matrix_product, has_vector_notation, named
 from uaproof.present.points import at, exact_part, failure
 from uaproof.present.proofs import Coordinate, Findings, Node, register
+from uaproof.present.proofs.abbreviations import terms_of
 from uaproof.present.proofs.aims import Aim, assuming, denial
 from uaproof.present.proofs.by_hand import by_hand
 from uaproof.present.proofs.counting.parameters import layer_by_layer
 from uaproof.present.proofs.facts import readable
-from uaproof.present.proofs.sentences import said
+from uaproof.present.proofs.sentences import stated
+from uaproof.present.quantifiers import head
 from uaproof.present.text import listed, plural
 from uaproof.present.tidy import tidy
+from uaproof.present.vectors import grows, with_vectors
 from uaproof.present.wording import clause, sentence
 
 _FEW = 8
+_ROWS = "An entry of a matrix times a vector is the dot product of that row with the vector."
 _QUANTIFIED = "the formula is false"
 
 
@@ -108,7 +120,7 @@ def _opposite(node: Node) -> Iterable[Block]:
         expect(claim.body, Holds).formula
     )
     opposite = _denied(readable(formula))
-    yield from said(["We show the opposite of the formula, which is that"], opposite)
+    yield from stated(["We show the opposite of the formula, which is that"], opposite)
     for proof in node.children[0].children[-1:]:
         is_logic = isinstance(proof.step, Deny)
         yield from proof.explain() if is_logic else _for_any_value(opposite, proof)
@@ -137,6 +149,20 @@ def _advice(claim: Universal) -> str:
     )
 
 
+def _with_vectors(node: Node, point: Mapping[str, Coordinate]) -> str:
+    """Such as "b = 1 and x = (x1, x2) = (0, 2)". The names of the entries are for the formula."""
+    claim = _refuted(node)
+    choice, rest = Choice(claim, expect(node.step, Specialise).values), dict(point)
+    exact, vectors = exact_part(point), list[str]()
+    for name, shape in claim.shapes:
+        entries = choice.names((name,))
+        if len(shape) == 1 and 1 < len(entries) <= _FEW and exact.keys() >= set(entries):
+            named = f"({', '.join(entries)}) = " * (len(point) <= _FEW)
+            vectors.append(f"{name} = {named}({', '.join(show(exact[e]) for e in entries)})")
+            rest = {key: value for key, value in rest.items() if key not in entries}
+    return listed([*vectors, *[at(rest)] * bool(rest)])
+
+
 def explain_instance(node: Node) -> Iterable[Block]:
     claim, (sizes, functions, rest) = _refuted(node), _choice(node)
     if isinstance(claim.body, Holds):
@@ -148,7 +174,7 @@ def explain_instance(node: Node) -> Iterable[Block]:
             yield from [Paragraph(meets.strip())] * bool(meets)
             yield from _opposite(node)
             return
-        place = f"Take {at(point)}. {meets}There, " if point else f"{meets}Then "
+        place = f"Take {_with_vectors(node, point)}. {meets}There, " if point else f"{meets}Then "
         yield Paragraph(f"{place}{wrong}.{_advice(claim)}")
         return
     if chosen := _chosen(sizes, rest, functions=functions):
@@ -195,13 +221,23 @@ def explain(node: Node) -> Iterable[Block]:
 
 def in_its_notation(blocks: Iterable[Block], claim: Universal) -> list[Block]:
     """With x[i] for the claim's vectors, and f(t) for its functions."""
+    quantified = (t for t in terms_in(claim) if t.op == "forall" and t.data[1] == "function")
+    shapes = {t.data[0]: shape for t in quantified if (shape := head(t)[0].shape)}
+    shapes, is_entrywise = shapes | dict(claim.shapes), has_vector_notation()
+    blocks = list(blocks)
+    if grows(terms_of(blocks), shapes):
+        shapes = {}
 
     def written(t: Term) -> Term:
         if t.op == "with_functions":
             return t
-        return with_functions(with_vectors(named(t), dict(claim.shapes)), claim.functions)
+        shown = with_vectors(named(t), shapes, is_entrywise=is_entrywise)
+        return with_functions(shown, claim.functions)
 
-    return [block.mapped(written) for block in blocks]
+    found = [block.mapped(written) for block in blocks]
+    dots = (t for t in subterms(*terms_of(found)) if (t.op, t.data) == ("named", "dot"))
+    has_rows = has_matrix_product() and any("entry" in t.args[0].ops for t in dots)
+    return [Paragraph(_ROWS), *found] if has_rows else found
 
 
 def findings(node: Node) -> Findings:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from itertools import chain, count
+from typing import NamedTuple
 
 from uaproof.kernel.core.rules.quantifiers import Introduce
 from uaproof.kernel.core.sequents import Sequent
@@ -22,11 +23,23 @@ from uaproof.kernel.core.terms import (
 from uaproof.present.document import Block, Inline, Line, plain
 from uaproof.present.proofs import Node
 from uaproof.present.proofs.aims import conjuncts
-from uaproof.present.proofs.algebra import with_powers
+from uaproof.present.proofs.atoms import with_powers
+from uaproof.present.proofs.direct import proof_of_step
 from uaproof.present.proofs.facts import Known, readable
-from uaproof.present.proofs.sentences import LONGEST, said
+from uaproof.present.proofs.sentences import LONGEST, stated
+from uaproof.present.proofs.sequents.lemmas import Kind
 from uaproof.present.quantifiers import implication
 from uaproof.present.rational import size
+
+
+class Source(NamedTuple):
+    """How a general statement is cited."""
+
+    name: str
+    lead: str
+    """The start of a sentence that gives an instance of it."""
+    kind: Kind | None = None
+    """None unless it is a lemma of the library."""
 
 
 @dataclass
@@ -41,8 +54,15 @@ class Telling:
     """What the reader knows, in the reader's names."""
     names: dict[str, Term] = field(default_factory=dict)
     """The reader's name for each that the search made up."""
-    labels: dict[Term, str] = field(default_factory=dict)
-    """The name of each general statement that has one."""
+    hypotheses: tuple[Term, ...] = ()
+    """The claim's, as it has them."""
+    witnesses: tuple[Term, ...] = ()
+    sources: dict[Term, Source] = field(default_factory=dict)
+    """For each general statement that has a name."""
+    cited: set[Term] = field(default_factory=set)
+    """The statements that something exists which a theorem has given."""
+    pending: dict[tuple[Term, ...], str] = field(default_factory=dict)
+    """The conclusions of lemmas whose premises have yet to be shown, with the words for each."""
     told: set[Term] = field(default_factory=set)
     """The canonical conjuncts of what has been said."""
     ranges: list[Term] = field(default_factory=list)
@@ -69,7 +89,8 @@ class Telling:
             self,
             facts=[*self.facts],
             names=dict(self.names),
-            labels=dict(self.labels),
+            sources=dict(self.sources),
+            pending={},
             told=set(self.told),
             ranges=[*self.ranges],
             reasons={},
@@ -117,7 +138,22 @@ class Telling:
         if not (self.learn(fact, known) or is_repeated) or is_empty or size(shown) > LONGEST:
             return []
         self.conclusions += 1
-        return said(lead, shown)
+        return stated(list(lead), shown)
+
+    def directly(self, goal: Term, known: Known) -> list[Block]:
+        """A direct proof from what the reader knows, if there is one."""
+        whole = frozenset(self.names.get(name, var(name)).data for name in known.whole)
+        named = {name for t in self.names.values() for name in t.free}
+        shown = self.read(goal)
+        if self.is_supposed or size(shown) > LONGEST // 2 or not shown.free <= self.taken | named:
+            return []
+        step = Sequent(self.hypotheses, shown, whole)
+        facts = [fact for fact in self.facts if fact not in self.given]
+        blocks = proof_of_step(step, facts, self.taken | named, self.witnesses)
+        if blocks:
+            self.learn(goal, known)
+            self.conclusions += 1
+        return blocks
 
     def give_reason(self, reason: str | Term) -> None:
         is_choice = isinstance(reason, Term) and reason.op == "or" and not implication(reason)

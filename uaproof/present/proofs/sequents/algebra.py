@@ -1,8 +1,7 @@
 """The algebra within a proof of the logic, where sums and entries are mere numbers."""
 
-import itertools
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 from uaproof.errors import Rejected, TooLarge
@@ -10,104 +9,35 @@ from uaproof.kernel.analysis.laws import is_zero
 from uaproof.kernel.core.canonical import canonical
 from uaproof.kernel.core.functions import RIGID
 from uaproof.kernel.core.logic import within
-from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.polynomials import factors, summands
 from uaproof.kernel.core.terms import (
-    BINDERS,
-    FOLDS,
-    LOGICAL,
     NIL,
     ONE,
     ZERO,
     Term,
-    call,
     combination,
     compare,
     make,
-    num,
     product,
     rewrite,
     substitute,
-    subterms,
     var,
 )
 from uaproof.present.document import Block
-from uaproof.present.formulas import show
-from uaproof.present.proofs.abbreviations import up_to_renaming
-from uaproof.present.proofs.aims import Aim
+from uaproof.present.proofs.atoms import Atoms, with_powers
 from uaproof.present.proofs.facts import Known, readable
 from uaproof.present.proofs.kinks import by_kinks
 from uaproof.present.proofs.signs import told, why
 
 
-class _Atoms:
-    """A variable for each sum, entry or derivative, so that normal forms apply."""
-
-    def __init__(self) -> None:
-        self._names: dict[object, Term] = {}
-        self._meanings: dict[str, Term] = {}
-
-    def hidden(self, t: Term) -> Term:
-        if t.op == "pow" and (power := self._power(t)):
-            return power
-        if t.op not in LOGICAL | BINDERS:
-            return make(t.op, tuple(map(self.hidden, t.args)), t.data)
-        return self._name(t)
-
-    def _power(self, t: Term) -> Term | None:
-        """4^(m + 1) as 4*(2^m)^2, with a variable for 2^m."""
-        base, exponent = t.args
-        if base.op != "num" or base.data.q != 1 or base.data < 2 or exponent.ops & LOGICAL:
-            return None
-        parts = list(summands(normal(exponent)))
-        if any(scale.q != 1 for _, scale in parts):
-            return None
-        powers = []
-        for (prime, times), (part, scale) in itertools.product(base.data.p.factor(), parts):
-            power = num(prime) if part is ONE else self._name(call("pow", num(prime), part))
-            powers.append((power, int(times * scale.p)))
-        return product(powers)
-
-    def _name(self, t: Term, mark: str = "@") -> Term:
-        key = up_to_renaming(t) if t.op in FOLDS else show(t)
-        name = self._names.setdefault(key, var(f"{mark}{len(self._names)}"))
-        self._meanings.setdefault(name.data, t)
-        return name
-
-    def restored(self, t: Term) -> Term:
-        return with_powers(substitute(t, self._meanings))
-
-    def aim(self, goal: Term, facts: Iterable[Term]) -> Aim:
-        comparisons = [fact for fact in facts if fact.op == "cmp"]
-        for fact in comparisons:
-            if fact.data == NIL and fact.args[0].op in LOGICAL | BINDERS:
-                self._name(fact.args[0], "~")  # The name that sorts last is the one solved for.
-        tests = map(self.hidden, comparisons)
-        given, goal = [test for test in tests if "floor" not in test.ops], self.hidden(goal)
-        powers = (var(name) for name, t in self._meanings.items() if t.op == "pow")
-        return Aim((*given, *(compare(power, ">", 0) for power in powers)), goal)
-
-
-def with_powers(root: Term) -> Term:
-    """With 2^n for exp(log(2)*n)."""
-
-    def power(t: Term) -> Term:
-        if t.args[0] is ZERO:
-            return ONE
-        logs = {s for s in subterms(t.args[0]) if s.op == "log" and not s.free}
-        if len(logs) != 1 or t.args[0].ops & LOGICAL:
-            return t
-        (log,) = logs
-        exponent = normal(t.args[0] / log)
-        return t if "log" in exponent.ops else make("pow", (log.args[0], readable(exponent)))
-
-    return rewrite(root, "exp", power)
+def _comparisons(facts: Sequence[Term]) -> list[Term]:
+    return [fact for fact in facts if fact.op == "cmp"]
 
 
 def is_plain(goal: Term, facts: Sequence[Term]) -> bool:
     """Whether it is a comparison that is true as soon as it is simplified by the facts."""
     with suppress(Rejected, TooLarge):
-        aim = _Atoms().aim(goal, facts)
+        aim = Atoms().aim(goal, _comparisons(facts))
         return goal.op == "cmp" and aim.follows(aim.goal)
     return False
 
@@ -117,7 +47,7 @@ def is_by_laws(goal: Term, facts: Sequence[Term]) -> bool:
     if goal.op != "cmp" or goal.data != NIL or goal.ops.isdisjoint({"exp", "log"}):
         return False
     with suppress(Rejected, TooLarge):
-        aim = _Atoms().aim(goal, (fact for fact in facts if fact.data != NIL))
+        aim = Atoms().aim(goal, (fact for fact in _comparisons(facts) if fact.data != NIL))
         left, right = aim.goal.args
         gap = aim.known.normal(left - right)
         return gap is not ZERO and gap.ops <= RIGID and is_zero(gap, aim.known)
@@ -128,9 +58,9 @@ def worked_out(goal: Term, facts: Sequence[Term]) -> list[Block]:
     """Why an inequality follows from the facts, if that takes cases or factors. Else nothing."""
     if goal.op != "cmp" or goal.data == NIL:
         return []
-    atoms = _Atoms()
+    atoms = Atoms()
     with suppress(Rejected, TooLarge):
-        aim = atoms.aim(goal, facts)
+        aim = atoms.aim(goal, _comparisons(facts))
         if aim.known.absurd or aim.follows(aim.goal):
             return []
         sign = why(aim.goal, aim.known)
@@ -184,3 +114,8 @@ def with_factors_outside(total: Term, known: Known) -> Term:
         rest = make("bigsum", (inside, *total.args[1:]), total.data)
         parts.append((product([(rest, 1), *outside]), scale))
     return combination(parts)
+
+
+def is_its_own(total: Term, known: Known) -> bool:
+    """Whether linearity leaves a sum as it is."""
+    return canonical(total, known.whole).op not in ("sum", "mul", "num")
