@@ -4,35 +4,36 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import permutations
-from math import isclose
 
 from uaproof.errors import Rejected
 from uaproof.kernel.analysis.rules.differentiate import Differentiate
 from uaproof.kernel.analysis.rules.limits import LimitLaws
 from uaproof.kernel.analysis.rules.textbook import THEOREMS, Textbook
+from uaproof.kernel.core.analytic import Asymptote
 from uaproof.kernel.core.functions import ANALYTIC, surely
 from uaproof.kernel.core.logic import applied, at, function, implies
 from uaproof.kernel.core.polynomials import factors, summands
 from uaproof.kernel.core.rules.quantifiers import Instantiate, instance
+from uaproof.kernel.core.state import State
 from uaproof.kernel.core.terms import (
     NEG,
     NIL,
-    ONE,
-    PI,
     POS,
     ZERO,
     Term,
+    X,
     all_of,
+    apply,
     compare,
     functions_in,
     make,
     negation,
     num,
     product,
+    rewrite,
     total,
     var,
 )
-from uaproof.numeric.floats import evaluate
 from uaproof.search.logic.context import LATER, Context, Strategy, Written
 from uaproof.search.logic.ground import by_analysis
 from uaproof.search.logic.instances import instantiate
@@ -43,6 +44,7 @@ from uaproof.search.logic.syntax import (
     inner_terms,
     is_closed,
     outer_terms,
+    replaced,
     slope_and_rest,
     stated_value,
     universals,
@@ -50,10 +52,6 @@ from uaproof.search.logic.syntax import (
 
 MOST_POINTS = 4
 """Arguments of one function, between each two of which a theorem is tried."""
-_TAILS = (ZERO, ONE, -ONE, PI / 2, -PI / 2)
-"""The limits that built-in functions have at infinity."""
-_FAR = 10**12
-"""An argument at which the slowest of them, arctan, is within 1e-9 of its limit."""
 _IVT, _MVT, _CONVEXITY, _FTC, _MEAN_OF_INTEGRAL, _SUPPORTING_LINE = THEOREMS
 
 
@@ -85,11 +83,30 @@ def _evaluate(context: Context, t: Term, prove: Strategy) -> None:
 def _add_tails(context: Context, premise: Term) -> None:
     """The limits at infinity of the built-in functions that a premise asks for."""
     for t in closed_terms(context.form(premise)):
-        if t.op == "limit" and not t.free:
-            far = float(evaluate(at(t, _FAR if t.data[1] == "inf" else -_FAR), {}))
-            for value in _TAILS:
-                if isclose(far, float(evaluate(value, {})), abs_tol=1e-9):
-                    context.establish(surely(compare(t, "==", value)), by_analysis)
+        if t.op == "limit" and not t.free and "inf" in t.data[1]:
+            value = _far_out(at(t, X), is_right=t.data[1] == "inf")
+            if not value.free:
+                context.establish(surely(compare(t, "==", value)), by_analysis)
+
+
+def _far_out(formula: Term, *, is_right: bool) -> Term:
+    """A formula in x, with the asymptote that its record gives for each function.
+
+    It is a guess: each argument is taken to run the way that x does, as in the definitions.
+    """
+
+    def tail_of(t: Term) -> Term:
+        function = ANALYTIC[t.op]
+        tail = function.tails[is_right] if function.tails else function.definition
+        if not t.free or tail is None:
+            return t
+        if isinstance(tail, Asymptote):
+            return apply(tail.line, t.args[0])
+        return apply(_far_out(replaced(tail, {1 / X: ZERO}), is_right=is_right), t.args[0])
+
+    for op in sorted(formula.ops & ANALYTIC.keys()):
+        formula = rewrite(formula, op, tail_of)
+    return State().assume(compare(X, ">" if is_right else "<", 0)).normal(formula)
 
 
 def _is_own_premise(context: Context, t: Term, premise: Term) -> bool:
@@ -147,7 +164,7 @@ def _integrals(context: Context) -> Iterator[Use]:
 def _convex_functions(context: Context) -> Iterator[Use]:
     """Supporting lines, where the claim has a derivative or the function of a sum."""
     known, points = context.known(), []
-    stated = (fact.form for fact in context.facts.values() if fact.source is None)
+    stated = (fact.form for fact in context.stated())
     for t in outer_terms(*stated):
         if t.op == "apply" and len(t.args) == 1 and "bigsum" in t.ops:
             points.append((var(t.data), t.args[0]))

@@ -62,7 +62,6 @@ class Fact:
     """The statement in canonical form."""
     owner: "Context"
     source: Source | None = None
-    """None for a hypothesis, and for a part of the negated conclusion."""
     generation: int = 0
     """How many instantiations lie behind it."""
     is_guess: bool = False
@@ -72,6 +71,11 @@ class Fact:
     """Whether it is an instance of a law, whose own terms need no laws."""
     about: Term | None = None
     """The `forall` of which this is an instance or a counterexample. It takes no side on it."""
+
+    @property
+    def is_stated(self) -> bool:
+        """Whether it is a hypothesis or a part of the negated conclusion, which no step adds."""
+        return self.source is None
 
     @property
     def parts(self) -> tuple[Term, ...]:
@@ -186,17 +190,23 @@ class Context:
         self.shared.names.add(name)
         return name
 
+    def stated(self) -> list[Fact]:
+        return [fact for fact in self.facts.values() if fact.is_stated]
+
+    def hypotheses(self) -> list[Fact]:
+        return [fact for fact in self.stated() if fact not in self.goals]
+
     def at_hand(self) -> list[Fact]:
         """The facts whose terms are worth work: its own, and but for a side condition the given."""
         facts = (fact for fact in self.facts.values() if not fact.is_law)
         if self.depth:
             named = set(self.introduced.values())
             return [f for f in facts if f.owner is self and (f.about is None or f in named)]
-        return [f for f in facts if f.owner is self or f.source is None]
+        return [f for f in facts if f.owner is self or f.is_stated]
 
     def has_example(self) -> bool:
         """Whether the sequent seems to be false, at small sizes and simple values."""
-        assumed = [f.form for f in self.facts.values() if f.source is None and f not in self.goals]
+        assumed = [fact.form for fact in self.hypotheses()]
         named = {
             name: fact.form if fact.form in self.facts else TRUE
             for name, fact in self.introduced.items()
@@ -214,6 +224,16 @@ class Context:
         facts, done, witnesses = dict(self.facts), set(self.done), dict(self.witnesses)
         yield
         self.facts, self.done, self.witnesses = facts, done, witnesses
+
+    @contextmanager
+    def hiding(self, facts: Iterable[Fact]) -> Iterator[None]:
+        """Keep the facts from the subproofs that the block starts."""
+        before = self.hidden
+        self.hidden = before.union(facts)
+        try:
+            yield
+        finally:
+            self.hidden = before
 
     @contextmanager
     def adding_laws(self) -> Iterator[None]:

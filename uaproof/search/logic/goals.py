@@ -48,13 +48,12 @@ def prove_sequent(sequent: Sequent, budget: Budget, advice: Advice = _NO_ADVICE)
     root.shared.names.update(*(step.free for step in advice.steps))
     for lemma in advice.lemmas:
         _add_lemma(root, lemma)
-    root.hidden = frozenset(root.goals)
-    for number, step in enumerate(advice.steps, 1):
-        later = (*advice.steps[number:], sequent.conclusion)
-        if not establish_step(root, step, later, f"step {number}"):
-            budget.note(f"Step {number} was not proved, so it was not used. {_open(root)}")
-        root.shared.open_goal, root.shared.seems_false = None, False
-    root.hidden = frozenset()
+    with root.hiding(root.goals):
+        for number, step in enumerate(advice.steps, 1):
+            later = (*advice.steps[number:], sequent.conclusion)
+            if not establish_step(root, step, later, f"step {number}"):
+                budget.note(f"Step {number} was not proved, so it was not used. {_open(root)}")
+            root.shared.open_goal, root.shared.seems_false = None, False
     if (closing := prove(root)) is None:
         budget.note(reason := _open(root))
         raise GaveUp(reason)
@@ -89,11 +88,7 @@ def _described(context: Context, outer: Context) -> str:
     """A sequent's conclusion, with what it assumes beyond an outer one."""
     show = context.budget.show
     wanted = outer.conclusion if context.form(context.conclusion) is FALSE else context.conclusion
-    assumed = [
-        fact.statement
-        for form, fact in context.facts.items()
-        if fact.source is None and form not in outer.facts and fact not in context.goals
-    ]
+    assumed = [fact.statement for fact in context.hypotheses() if fact.form not in outer.facts]
     given = [show(fact) for fact in assumed if "floor" not in fact.ops][-MOST_HYPOTHESES:]
     known = f", given that {'; '.join(given)}" if given else ""
     return show(wanted) + known

@@ -80,7 +80,7 @@ def equations(context: Context) -> dict[Term, Term]:
     found = dict(context.equals)
     for form, fact in context.known().items():
         # The premises of an instance are taken to be true.
-        said = form.args[-1] if form.op == "or" and fact.source and not fact.is_law else form
+        said = form.args[-1] if form.op == "or" and not (fact.is_stated or fact.is_law) else form
         if said.op != "cmp" or said.data != NIL:
             continue
         p = said.args[0]
@@ -183,7 +183,7 @@ def _related_facts(context: Context, goals: list[Fact]) -> list[Fact]:
         if fact.is_law or "forall" in fact.form.ops or fact in goals:
             return False
         is_of_induction = bool(context.role) and fact.owner is context
-        return fact.source is None or fact.form.op == "cmp" or is_of_induction
+        return fact.is_stated or fact.form.op == "cmp" or is_of_induction
 
     plain = {fact: _unknowns(fact.form) for fact in context.facts.values() if is_plain(fact)}
     known, related = _unknowns(all_of(fact.form for fact in goals)), list[Fact]()

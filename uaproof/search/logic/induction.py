@@ -91,14 +91,11 @@ def induct(
     """
     variable = context.fresh("whole", "m")
     rule = Induct(variable, start, substitute(statement, {name: var(variable)}), LATER, LATER)
-    hidden = context.hidden
-    context.hidden = hidden | {f for f in context.facts.values() if name in f.form.free}
-    base = context.child(rule.case(start), deeper=False)
-    given = rule.reached(), rule.statement
-    step = context.child(
-        rule.case(var(variable) + 1), deeper=False, assuming=given, whole=[variable]
-    )
-    context.hidden, base.role, step.role = hidden, "base", "step"
+    given, following_case = (rule.reached(), rule.statement), rule.case(var(variable) + 1)
+    with context.hiding(fact for fact in context.facts.values() if name in fact.form.free):
+        base = context.child(rule.case(start), deeper=False)
+        step = context.child(following_case, deeper=False, assuming=given, whole=[variable])
+    base.role, step.role = "base", "step"
     if not ((first := prove(base)) and (following := prove(step))):
         failed = step if first else base
         context.open_case = None if label else failed
@@ -119,7 +116,7 @@ def induct(
 
 def induct_on_goal(context: Context, prove: Strategy) -> Iterator[None]:
     """Induct on each size in turn, and yield whenever that works."""
-    stated = [fact for fact in context.facts.values() if fact.source is None]
+    stated = context.stated()
     for name in sizes(context, all_of(fact.form for fact in context.goals)):
         about = [fact for fact in stated if name in fact.form.free]
         for bound, start in _lower_bounds(context, name, about)[:1]:

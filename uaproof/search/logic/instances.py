@@ -8,7 +8,8 @@ from uaproof.kernel.core.functions import ARITY
 from uaproof.kernel.core.logic import function
 from uaproof.kernel.core.polynomials import irreducibles, summands
 from uaproof.kernel.core.rules.quantifiers import Instantiate
-from uaproof.kernel.core.terms import ONE, ZERO, Term, all_of, call, compare, if_, num, product, var
+from uaproof.kernel.core.terms import ONE, ZERO, Term, all_of, call, compare, num, product, var
+from uaproof.search.logic.arrays import simple_arrays
 from uaproof.search.logic.context import LATER, Context, Fact
 from uaproof.search.logic.matching import matches
 from uaproof.search.logic.syntax import (
@@ -149,7 +150,7 @@ def _triggered(
         for other, fact in list(context.introduced.items()):
             if other in context.whole and fact.form in context.facts:
                 yield var(other), fact.generation
-        stated = [f.form for f in context.facts.values() if f.source is None]
+        stated = [f.form for f in context.stated()]
         named = all_of(f for f in stated if "forall" not in f.ops).free & context.whole
         for other in sorted(named - all_of(form.args[1:]).free):
             yield var(other), 0
@@ -178,7 +179,7 @@ def guess_values(context: Context) -> None:
         if form.data[1] == "whole" and form.args[1:]:
             values = list(form.args[1:])
         elif form.data[1] == "function":
-            values = _simple_arrays(form) if fact in context.goals or fact.generation else []
+            values = simple_arrays(form) if fact in context.goals or fact.generation else []
         elif form.memo.get("triggers") and fact not in context.goals:
             values = []
         else:
@@ -194,15 +195,6 @@ def match_lemmas(context: Context) -> None:
         if asserted and is_general:
             for values in matches(context, universal):
                 instantiate(context, universal, *values)
-
-
-def _simple_arrays(form: Term) -> list[Term]:
-    """Constant vectors or matrices, and ones that add up to 1, as values for a function's name."""
-    calls = [t for t in inner_terms(form) if t.op == "apply" and t.data == form.data[0]]
-    indices = ("i", "j")[: len(calls[0].args)] if calls else ()
-    first, second = (compare(var("i"), "==", k) for k in (1, 2))
-    entries = [ZERO, ONE, -ONE, if_(first, 1, 0), if_(first, 2, 0) - if_(second, 1, 0)]
-    return [function(indices, entry) for entry in entries] if indices else []
 
 
 def _solutions(context: Context, form: Term) -> Iterator[Term]:

@@ -51,7 +51,7 @@ def add_invariants(context: Context, prove: Strategy) -> Iterator[None]:
     stated = [fact.form for fact in context.facts.values() if not fact.is_guess]
     plain = [form for form in stated if form.ops.isdisjoint(LOGICAL) and len(form.free) == 1]
     box = State().assume(*plain)
-    given = outer_terms(*(fact.form for fact in context.facts.values() if fact.source is None))
+    given = outer_terms(*(fact.form for fact in context.stated()))
     for atom in [t for t in given if t.op in _RECURSIONS and "apply" not in t.ops]:
         name = context.fresh("whole", "m")
         count, start = (1, ZERO) if atom.op == "iterate" else (2, atom.args[1] - 1)

@@ -249,10 +249,9 @@ def prove_lemma(lemma: Lemma, budget: Budget) -> Step:
                 return prove(context)
             written = ground.exactly(context, context.goals, algebraic=False)
             return lambda: written
-        context.hidden |= set(context.goals)
-        if not induction.induct(context, *lemma.induction, lemma.body, prove):
-            return None
-        context.hidden -= set(context.goals)
+        with context.hiding(context.goals):
+            if not induction.induct(context, *lemma.induction, lemma.body, prove):
+                return None
         context.role = "lemma"
         return ground.by_solver(context, quickly=True) or prove(context)
 

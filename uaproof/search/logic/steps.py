@@ -17,8 +17,9 @@ def establish_step(root: Context, step: Term, later: Sequence[Term], label: str)
     names = _names_to_generalise(root.form(step), [root.form(t) for t in later])
     if not names:
         return root.establish(statement, prove, label, deeper=False)
-    given = [fact for fact in root.facts.values() if fact.source is None and fact not in root.goals]
-    premises = all_of(fact.statement for fact in given if not fact.form.free.isdisjoint(names))
+    premises = all_of(
+        fact.statement for fact in root.hypotheses() if not fact.form.free.isdisjoint(names)
+    )
     general = implies(premises, statement)
     for name in reversed(names):
         general = forall(name, "whole" if name in root.whole else "real", general)

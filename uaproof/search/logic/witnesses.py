@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from uaproof.kernel.core.logic import applied, at, function
+from uaproof.kernel.core.logic import at
 from uaproof.kernel.core.rules.quantifiers import instance
-from uaproof.kernel.core.terms import Term, call, negation, var
+from uaproof.kernel.core.terms import Term, negation, var
+from uaproof.search.logic.arrays import related_vectors
 from uaproof.search.logic.context import Context, Strategy
 from uaproof.search.logic.instances import instantiate
 from uaproof.search.logic.syntax import inner_terms, is_closed, slope_and_rest
@@ -18,26 +19,19 @@ def try_witnesses(context: Context, prove: Strategy) -> Iterator[None]:
     """Yield if the conclusion could be proved at a witness."""
     if not context.goals or (denial := context.goals[-1]).statement.op != "forall":
         return
-    candidates = _vectors if denial.form.data[1:] == ("function",) else _solutions_at_first_index
-    for value in islice(dict.fromkeys(candidates(context, denial.form)), MOST_WITNESSES):
-        hidden, context.hidden = context.hidden, context.hidden | {denial}
-        is_witness = context.establish(negation(instance(denial.statement, (value,))), prove)
-        context.hidden = hidden
+    is_array = denial.form.data[1:] == ("function",)
+    values = (
+        related_vectors(denial.form)
+        if is_array
+        else _solutions_at_first_index(context, denial.form)
+    )
+    for value in islice(dict.fromkeys(values), MOST_WITNESSES):
+        with context.hiding([denial]):
+            is_witness = context.establish(negation(instance(denial.statement, (value,))), prove)
         if is_witness:
             instantiate(context, denial.statement, value)
             yield
             return
-
-
-def _vectors(context: Context, universal: Term) -> Iterator[Term]:
-    """The vectors that are given, and simple functions of them, entry by entry."""
-    calls = [t for t in inner_terms(universal) if t.op == "apply"]
-    if any(len(t.args) != 1 for t in calls if t.data == universal.data[0]):
-        return
-    for name in dict.fromkeys(t.data for t in calls if len(t.args) == 1 and t.data[0] != "#"):
-        entry = applied(name, var("i"))
-        for body in (entry, call("log", entry), call("exp", entry), call("sign", entry), -entry):
-            yield function(("i",), body)
 
 
 def _solutions_at_first_index(context: Context, universal: Term) -> Iterator[Term]:

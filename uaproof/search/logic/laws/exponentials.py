@@ -111,7 +111,7 @@ def logarithmic_parts(context: Context) -> Iterator[Term]:
     forms = [
         fact.form
         for fact in context.facts.values()
-        if "log" in fact.form.ops and not fact.is_law and (fact.owner is context or not fact.source)
+        if "log" in fact.form.ops and not fact.is_law and (fact.owner is context or fact.is_stated)
     ]
     for p in (t.args[0] for t in outer_terms(*forms) if t.op == "cmp"):
         for m, c in summands(p):

@@ -77,16 +77,14 @@ def _is_constrained(context: Context, terms: Terms) -> bool:
     """Whether the hypotheses could give a sign to every vector that has none by its form."""
     if "log" in terms.body.ops:
         return False
-    stated = all_of(
-        f.form for f in context.facts.values() if f.source is None and "forall" in f.form.ops
-    )
+    stated = all_of(f.form for f in context.stated() if "forall" in f.form.ops)
     signless = [a for a, n in factors(terms.body) if n % 2 and Knowledge().signs(a) & NEG]
     return all(a.op != "bigsum" and (a.op != "apply" or a.data in stated.free) for a in signless)
 
 
 def add_written_signs(context: Context, prove: Strategy) -> None:
     """The sign of each sum of squares or the like that the canonical form multiplies out."""
-    stated = (fact.statement for fact in context.at_hand() if fact.source is None)
+    stated = (fact.statement for fact in context.at_hand() if fact.is_stated)
     for written in list(outer_terms(*stated)):
         if written.op != "bigsum" or not _is_written_nonnegative(written.args[0]):
             continue
@@ -112,8 +110,8 @@ def name_positive_terms(context: Context) -> None:
     """For a strict conclusion: a sum that is given as a positive number has a positive term."""
     if not any(goal.form.op == "cmp" and goal.form.data & NIL for goal in context.goals):
         return
-    for fact in list(context.facts.values()):
-        if fact.source is None and fact.form.op == "cmp" and fact.form.data == NIL:
+    for fact in context.stated():
+        if fact.form.op == "cmp" and fact.form.data == NIL:
             _, atom, shift = monic(fact.form.args[0])
             if atom.op == "bigsum" and shift < 0 and context.is_new("positive term", atom):
                 terms = Terms(context, atom)
@@ -132,7 +130,7 @@ def add_wholeness(context: Context, prove: Strategy) -> None:
 
 def count_discrete_terms(context: Context, prove: Strategy) -> None:
     """A sum of bits is whole, and a sum of signs has the parity of its length."""
-    stated = [fact.form for fact in context.facts.values() if fact.source is None]
+    stated = [fact.form for fact in context.stated()]
     choices = (t for t in inner_terms(*stated) if t.op == "or")
     discrete = functions_in(all_of(t for t in choices if _is_choice_of_values(t)))
     for atom, is_guess in list(folds(context, "bigsum")):
@@ -170,7 +168,7 @@ def bound_by_extremes(context: Context, prove: Strategy) -> None:
 
 def single_out_terms(context: Context, prove: Strategy) -> None:
     """At an index that the claim names: a sum that has no room for its other terms, or no other."""
-    stated = [fact.form for fact in context.facts.values() if fact.source is None]
+    stated = [fact.form for fact in context.stated()]
     entries = [t for t in closed_terms(*stated) if t.op == "apply"]
     indices = list(
         dict.fromkeys(a for t in entries for a in t.args if is_whole_form(a, context.whole))

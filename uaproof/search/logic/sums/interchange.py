@@ -6,6 +6,7 @@ is against the quadratic form of a Gram matrix.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import count, permutations
 from typing import NamedTuple
 
@@ -29,16 +30,25 @@ def interchange_sums(context: Context) -> None:
     for atom in sums:
         if _nesting(atom) < 2 or atom in context.equals:
             continue
-        names = (name for k in count() if (name := f"k{k}") not in context.shared.names)
-        indices, term = _flattened(atom, names, context.whole)
+        indices, term, orders = _reorderings(atom, context.whole & atom.free)
         if len(indices) > 1 + sum(lemma.is_allowed(context) for lemma in library.INTERCHANGES):
             continue
-        orders = {context.form(_summed(order, term)): order for order in permutations(indices)}
         occurring = [other for other in sums if other in orders]
         best = min([*occurring, *orders], key=_nesting)
         if best is not atom and context.is_new("interchange", atom, best):
             _reorder(context, indices, orders[best], term)
             context.equals[atom] = best
+
+
+@lru_cache(maxsize=256)
+def _reorderings(
+    atom: Term, whole: frozenset[str]
+) -> tuple[list[Index], Term, dict[Term, tuple[Index, ...]]]:
+    """Its indices, the term under them, and the canonical form that each order of them gives."""
+    names = (name for k in count() if (name := f"k{k}") not in atom.free)
+    indices, term = _flattened(atom, names, whole)
+    orders = permutations(indices) if len(indices) <= 1 + len(library.INTERCHANGES) else ()
+    return indices, term, {canonical(_summed(order, term), whole): order for order in orders}
 
 
 def _nesting(p: Term) -> int:

@@ -74,7 +74,7 @@ def _bounded(terms: Terms, general: Term, sign: int, prove: Strategy) -> bool:
 
 def _attempts(context: Context) -> Iterator[Attempt]:
     """The comparisons and arguments that have sums in them: first those of the conclusion."""
-    stated = [f for f in context.at_hand() if f not in context.goals and f.source is None]
+    stated = [f for f in context.at_hand() if f.is_stated and f not in context.goals]
     for fact in [*reversed(context.goals), *(stated if context.depth == 0 else ())]:
         form, is_goal = _simplified(context, fact.form), fact in context.goals
         nodes = [t for t in outer_terms(form) if "bigsum" in t.ops]
@@ -216,8 +216,8 @@ def _tangent(terms: Terms, p: Term, weight: Term) -> Term | None:
 def _weights(terms: Terms, p: Term) -> list[Term]:
     """General terms that should add up to 1."""
     found = []
-    for fact in terms.context.facts.values():
-        if fact.form.op == "cmp" and fact.form.data == NIL and fact.source is None:
+    for fact in terms.context.stated():
+        if fact.form.op == "cmp" and fact.form.data == NIL:
             parts = dict(summands(fact.form.args[0]))
             constant = parts.pop(ONE, None)
             if constant and all(m.op == "bigsum" and m.args[1:] == terms.ends for m in parts):
