@@ -8,10 +8,12 @@ from uaproof.kernel.claims.tasks import Family
 from uaproof.kernel.claims.universal import as_universal
 from uaproof.kernel.core.terms import X, call, num, substitute, var
 from uaproof.kernel.geometry.pieces import pieces
-from uaproof.present.document import Display
+from uaproof.present.document import Display, lines_of
 from uaproof.present.explanation import explain
 from uaproof.present.proofs.counting.constructions import many_pieces
+from uaproof.present.proofs.counting.first_layer import by_first_layer
 from uaproof.present.proofs.counting.sizes import Sizes, value_at
+from uaproof.reading.claims import build
 
 
 def told(of, sizes=None, **keys):
@@ -112,9 +114,41 @@ def test_each_line_is_given_with_its_crossings():
         ("x, y in {0, 1} and x + y < 2", "(c3 - c1)*x + (c2 - c1)*y + c1"),
         ("x, y in {0, 1}", "left out are (0, 1, 1, 0) and (1, 0, 0, 1)"),
         ("x, y in {0, 1, 2} and x == y", "the class changes at most once"),
-        ("a, b, c in {-1, 1}", "111 110 101 2*a + b + c - 1 24"),
+        ("a, b, c in {-1, 1}", "111 110 101 2*a + b + c - 1 3 corners of a face 24"),
         ("x in {0, 1, 2} and y in {0, 1}", "Add the points one at a time."),
     ],
 )
 def test_labellings_are_counted_by_the_position_of_the_points(domain, words):
     assert words in told("labellings", family={"width": 0}, domain=domain)
+
+
+def test_folding_says_which_weights_it_needs():
+    text = told("pieces", family=relus([4, 4]), inputs=2, at_least=44)
+    assert "no weight of these units is 0" in text
+    assert "Negating a unit's weights and bias" in text
+
+
+def test_two_layers_of_two_lose_one_piece_for_a_stated_reason():
+    text = told("pieces", family=relus([2, 2]), inputs=2, equals=10)
+    assert "So those two parts are one piece. So the number of pieces is at most 10." in text
+    assert "cross at (2/3, 2/3)" in text
+
+
+def test_a_deep_network_in_the_plane_is_counted_by_lines_and_crossings():
+    layers = [
+        {"weights": [[1, 0], [0, 1]], "activation": "relu"},
+        {"weights": [[3, 1], [-2, -2], [1, 3]], "bias": [-3, 4, -3], "activation": "relu"},
+        {"weights": [[1, -1, 1]]},
+    ]
+    keys = {"kind": "count", "of": "pieces", "network": {"layers": layers}, "equals": 16}
+    subject = build(keys | {"inputs": 2}).instances[0].proposition.subject
+    text = " ".join(" ".join(lines_of(by_first_layer(subject))).split())
+    assert "h1, h2 h3, h4, h5 3 7" in text
+    assert "So all 16 parts are pieces." in text
+
+
+@pytest.mark.parametrize(("domain", "count"), [("x in [0, 1]", 8), ("x in [0, 1/2]", 4)])
+def test_a_nested_zigzag_is_iterated_only_on_the_interval_that_it_runs_across(domain, count):
+    define = {"tent(t)": "2*relu(t) - 4*relu(t - 1/2)"}
+    text = told("pieces", network="tent(tent(tent(x)))", define=define, domain=domain, equals=count)
+    assert ("applying it 3 times gives 2^3 pieces" in text) == (count == 8)

@@ -5,6 +5,7 @@ from support import theorem
 
 from uaproof.present.explanation import explain
 from uaproof.present.proofs.general.gates import as_gates
+from uaproof.present.proofs.general.parity import by_parity
 from uaproof.present.proofs.general.staircase_errors import by_staircase
 from uaproof.present.proofs.inherited import by_inheritance
 from uaproof.reading.claims import build
@@ -180,3 +181,42 @@ def test_a_staircase_follows_a_lipschitz_function():
 )
 def test_no_staircase_argument_is_given_for_a_false_claim(network, within, domain, given):
     assert not staircase(network, within, domain, given)
+
+
+@pytest.mark.parametrize(
+    ("weight", "words"),
+    [
+        ("(-1)^(k + 1)", "the output is -1/2 if S is even, and 1/2 if it is odd"),
+        ("3*(-1)^k", "the output is -1/2 if S is even, and -7/2 if it is odd"),
+        ("k*(-1)^k", ""),
+        ("(-1)^(2*k)", ""),
+    ],
+)
+def test_steps_on_the_number_of_ones_cancel_if_their_weights_alternate(weight, words):
+    target = f"sum({weight}*step(sum(x) - k + 1/2), k, 1, n) - 1/2"
+    keys = {"kind": "possible", "for": {"n": "1.."}, "family": family("step", "n")}
+    claim = build(keys | {"function": target, "domain": "x in {0, 1}^n"})
+    task = claim.instances[0].readings()[0].body.task
+    text = joined(by_parity(task, task.formulas[0]))
+    assert words in text
+    assert bool(text) == bool(words)
+
+
+def test_a_unit_with_no_bias_is_given_none():
+    other = family("sigmoid", 2, **NO_BIAS)
+    assert "w and no bias" in told("contains", family=family("tanh", 2), other=other, inputs=1)
+
+
+def test_the_jumps_of_floor_are_named():
+    assert "jumps only at the integers" in told("dense", activation="floor", domain=UNIT)
+
+
+@pytest.mark.parametrize(
+    ("activation", "domain", "words"),
+    [
+        ("3*x^2 + x", "x, y in {0, 1}", "s(a + b) - s(a) - s(b) + s(0) == 6*a*b"),
+        ("x^3", "x, y in {0, 1}", "p! times c times the product of the steps"),
+    ],
+)
+def test_a_product_is_a_repeated_difference_of_the_activation(activation, domain, words):
+    assert words in told("dense", activation=activation, domain=domain)

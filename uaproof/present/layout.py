@@ -43,6 +43,8 @@ PLAIN = 150
 """Nodes up to which a formula is written as a tree."""
 ROOM = 700
 """Nodes that are written of any formula, by default."""
+_LONGEST_VECTOR = 128
+"""Entries up to which a vector is given as it was written, in about ten lines."""
 
 QUANTIFIER, IFF, IMPLIES, OR, XOR, AND, NOT, RELATION, SUM, PRODUCT, POWER, ATOM = range(12)
 _RELATION = {signs: symbol for symbol, signs in RELATIONS.items()}
@@ -315,6 +317,8 @@ class Layout:
         """The operators of `reading.formulas.written`."""
         if t.op == "set":
             return Box("set", t.data)
+        if t.op == "fence" and t.data == "[]" and len(t.args) > _LONGEST_VECTOR:
+            return fence(t.data, *map(self.box, t.args[:3]), GAP, self.box(t.args[-1]))
         if t.op == "fence":
             return fence(t.data, *(self.box(part, QUANTIFIER) for part in t.args))
         if t.op == "each":
@@ -402,6 +406,8 @@ class Layout:
         return body.op if body.data is None else None
 
     def _listed(self, parts: Sequence[Term]) -> list[Box]:
+        if all(t.op == "var" for t in parts) and "..." in runs([t.data for t in parts]):
+            return _names([t.data for t in parts])
         return [GAP if i is None else self.box(parts[i]) for i in self._kept(len(parts))]
 
     def _kept(self, size: int) -> list[int | None]:

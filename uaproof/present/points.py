@@ -41,6 +41,8 @@ Values = Mapping[str, Term]
 SHORT = 48
 """Characters up to which a formula is quoted in a sentence."""
 _MOST_PLACES = 12
+MOST_QUOTED = 8
+"""Coordinates of a point that a sentence gives."""
 
 _SHOULD_BE = {
     NEG: "below ",
@@ -101,10 +103,11 @@ def _coordinate(value: Coordinate) -> str:
 
 def at(point: Mapping[str, Coordinate]) -> str:
     """Such as "x = 1/2, y = 0". Of many coordinates, only the first few are given."""
-    if len(point) > 8 and len(set(point.values())) == 1:
+    is_long = len(point) > MOST_QUOTED
+    if is_long and len(set(point.values())) == 1:
         return f"all {len(point):,} coordinates {_coordinate(next(iter(point.values())))}"
-    shown = [f"{name} {_coordinate(value)}" for name, value in list(point.items())[:8]]
-    return ", ".join(shown + [f"… ({plural(len(point), 'coordinate')})"] * (len(point) > 8))
+    shown = [f"{name} {_coordinate(value)}" for name, value in list(point.items())[:MOST_QUOTED]]
+    return ", ".join(shown + [f"… ({plural(len(point), 'coordinate')})"] * is_long)
 
 
 def coordinates(values: Iterable[Term]) -> str:

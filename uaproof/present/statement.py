@@ -34,6 +34,7 @@ _LOGIC = ("and", "or", "xor", "implies", "iff")
 _FORMS: dict[str, Words] = {
     r"\biterate\(": ["iterate(f, k, x) is f applied k times, starting from x"],
     r"\bconvex\(.*, ": ["convex(f, x) means that f is a convex function of x"],
+    r" @ \w+( [+-] \w+)? [<>]": ["an inequality between vectors is meant for every entry"],
 }
 """Notation that is not the usual one of mathematics."""
 _NUMBER = re.compile(r"(?<![\w.])(\d+(?:\.\d+)?)(?!\w)")
@@ -105,9 +106,9 @@ def _truth(claim: Claim) -> Words:
 def _definitions(notation: Notation, text: str) -> Words:
     """Such as " Here f(x) = x^2.", for the names that the text uses, directly or not."""
     found: dict[str, Words] = {}
-    waiting = re.findall(r"\w+", text)
+    waiting, models = re.findall(r"\w+", text), _own_names(notation).values()
     while waiting:
-        if (name := waiting.pop()) in notation.definitions and name not in found:
+        if (name := waiting.pop()) in notation.definitions and name not in (*found, *models):
             parameters, body = notation.definitions[name]
             head = make("named", tuple(map(var, parameters or ())), name)
             shown = body if isinstance(body, str) else written_out(named(defining(body)))
@@ -157,7 +158,18 @@ def naming_networks(claim: Claim) -> AbstractContextManager[None]:
         taken.update(*(t.free for t in terms))
     names = chain(["model"] * (len(nets) == 1), (f"model{k}" for k in count(1)))
     unused = (name for name in names if name not in taken)
-    return beside_networks(dict(zip(nets, unused, strict=False)))
+    own = _own_names(claim.notation)
+    return beside_networks({net: own.get(net) or next(unused) for net in nets})
+
+
+def _own_names(notation: Notation | None) -> dict[Model, str]:
+    """The first name that the author gave to each network that is not written out."""
+    found: dict[Model, str] = {}
+    for name, (_, body) in notation.definitions.items() if notation else ():
+        first = body.args[0] if isinstance(body, Term) and body.op == "vector" else body
+        if isinstance(first, Term) and first.op == "net" and not is_small(first.data[0]):
+            found.setdefault(first.data[0], name)
+    return found
 
 
 def _described(net: Model) -> str:

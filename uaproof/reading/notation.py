@@ -6,12 +6,12 @@ from contextlib import suppress
 from typing import Any
 
 from uaproof.errors import InvalidInput
+from uaproof.kernel.claims.graphs import Model
 from uaproof.kernel.claims.propositions import Claim, Instance, Notation, Proposition
 from uaproof.kernel.claims.universal import Size, Universal
 from uaproof.kernel.core.terms import Term, make, num, subterms, var
 from uaproof.reading.formulas.functions import built_in
 from uaproof.reading.formulas.meaning import Definition, Source
-from uaproof.reading.formulas.syntax import Node
 from uaproof.reading.formulas.values import Value, number
 from uaproof.reading.formulas.written import infix, is_printable, written
 from uaproof.reading.ranges import Combination
@@ -30,10 +30,11 @@ _WELL_KNOWN = frozenset({
 def notation(keys: Mapping[str, Any], claim: Claim, source: Source, read: Reader) -> Notation:
     """`source` has just read the claim, and `read` reads it at other values of `for`."""
     ranged = _ranged(keys, claim.instances, source, read)
-    trees = {t: kept for t, kept in source.written.items() if _is_worth_printing(t, kept[0])}
+    trees = {t: kept for t, kept in source.written.items() if _is_worth_printing(t, source)}
     syntax = {t: _with_arrays(written(tree), arrays) for t, (tree, arrays) in trees.items()}
     called = {name for name, _ in source.calls.values()}
     called.update(*(tree.words() & source.definitions.keys() for tree, _ in trees.values()))
+    called.update(name for name, found in source.definitions.items() if isinstance(found, Model))
     used = _with_those_they_use(called, source)
     definitions = {name: _definition(name, source) for name in source.definitions if name in used}
     words = {word for text in source.trees for word in re.findall(r"\w+", text)}
@@ -45,9 +46,11 @@ def notation(keys: Mapping[str, Any], claim: Claim, source: Source, read: Reader
     return Notation(source.calls, definitions, ranged, syntax)
 
 
-def _is_worth_printing(t: Term, tree: Node) -> bool:
-    """A given network goes by its fingerprint."""
-    return bool(t.args) and "net" not in t.ops and is_printable(tree)
+def _is_worth_printing(t: Term, source: Source) -> bool:
+    """A network that is small enough may be written out, and one with no name is given one."""
+    models = {part.data[0] for part in subterms(t) if part.op == "net"} if "net" in t.ops else ()
+    are_named = all(not model.is_small and model in source.definitions.values() for model in models)
+    return bool(t.args) and are_named and is_printable(source.written[t][0])
 
 
 def _shorthands(words: set[str]) -> dict[str, tuple[tuple[str, ...], Term]]:
@@ -109,7 +112,8 @@ def _definition(name: str, source: Source) -> tuple[tuple[str, ...] | None, Term
     """Its parameters and its formula."""
     definition = source.definitions[name]
     if not isinstance(definition, Definition):
-        return definition.inputs, definition.terms(tuple(map(var, definition.inputs)))[0]
+        outputs = tuple(definition.terms(tuple(map(var, definition.inputs))))
+        return definition.inputs, make("vector", outputs) if outputs[1:] else outputs[0]
     if is_printable(tree := source.tree(definition.text)):
         return definition.parameters, written(tree)
     return definition.parameters, " ".join(definition.text.split())

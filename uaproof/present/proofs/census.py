@@ -160,9 +160,10 @@ def explain(node: Node) -> Iterable[Block]:
         yield from _cells(claim.cells, node, claim)
         yield Paragraph(findings(node).reason)
     elif isinstance(subject := expect(claim, Count).subject, Pieces):
+        from uaproof.present.proofs.counting.iterates import nested_zigzags
         from uaproof.present.proofs.counting.pieces import count_pieces
 
-        yield from count_pieces(subject)
+        yield from nested_zigzags(subject) or count_pieces(subject)
     else:
         yield from _cells(expect(subject, Cells), node, None)
 

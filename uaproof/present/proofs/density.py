@@ -14,10 +14,14 @@ from uaproof.kernel.core.steps import expect
 from uaproof.kernel.core.terms import (
     LOGICAL,
     ONE,
+    ZERO,
     Term,
     X,
     apply,
+    call,
     combination,
+    compare,
+    fresh,
     num,
     product,
     var,
@@ -27,6 +31,7 @@ from uaproof.kernel.networks.rules.density import FullRank, Leshno, unit_at
 from uaproof.present.document import (
     MOST_ROWS,
     Block,
+    Display,
     Grid,
     Line,
     Paragraph,
@@ -134,21 +139,52 @@ def by_monomials(dense: Dense, activation: Term) -> list[Block]:
     return [
         *start,
         Paragraph(
-            "Every function on the domain is a weighted sum of these polynomials. Sums and "
-            "multiples of networks are networks. So it is enough to get each product of k inputs, "
-            "equal or not, for k up to the degree of the activation ",
+            "Every function on the domain is a weighted sum of these polynomials, and sums and "
+            "multiples of networks are networks. So it is enough to get each monomial whose degree "
+            "is at most that of the activation ",
             *(named_s(0, X), " = ", activation, "."),
         ),
+        *_by_polarisation(dense, activation),
+    ]
+
+
+def _by_polarisation(dense: Dense, activation: Term) -> list[Block]:
+    """Why a product of as many affine functions as the activation's degree is a network."""
+    taken = [activation, *map(var, dense.inputs)]
+    a, b, c, p, t = (var(fresh(stem, *taken)) for stem in "abcpt")
+    if degree_of(activation) == 2:
+        values = [(a + b, 1), (a, -1), (b, -1), (ZERO, 1)]
+        left = combination((named_s(0, at), sign) for at, sign in values)
+        right = normal(combination((apply(activation, at), sign) for at, sign in values))
+        return [
+            Paragraph("Multiplying out shows that"),
+            Display(compare(left, "==", tidy(right))),
+            Paragraph(
+                *("Let each of ", a, " and ", b, " be an input or the constant 1. Then the left "),
+                "side is a network, and the right side is a multiple of any such monomial.",
+            ),
+        ]
+    difference = named_s(0, t + a) - named_s(0, t)
+    return [
         Paragraph(
-            "On finitely many points the networks form a vector space of finite dimension, and "
-            "such a space is closed under limits. The derivative of a network in one of its "
-            "weights is a limit of difference quotients, so it is a network too."
+            *(
+                "Let ",
+                c * call("pow", t, p),
+                " be the leading term of ",
+                named_s(0, t),
+                ". By the ",
+            ),
+            *("binomial theorem, the difference ", difference, " has the leading term "),
+            product([(p, 1), (a, 1), (c, 1), (call("pow", t, p - 1), 1)]),
+            *(". Take ", p, " such differences in turn, each with a step ", a, " of its own. "),
+            *("That leaves ", p, "! times ", c, " times the product of the steps. For example,"),
         ),
+        Display(compare(combination([((a + b) ** 2, 1), (a**2, -1), (b**2, -1)]), "==", 2 * a * b)),
         Paragraph(
-            "Differentiate the unit s(w·x + b) in the weight of each of the k inputs in turn, and "
-            "put w = 0. That leaves their product, times the k-th derivative of s at b. As k is at "
-            "most the degree of s, some b makes that factor other than 0. Divide by it, to get the "
-            "product itself."
+            *("Written out at ", compare(t, "==", 0), ", the repeated difference adds and "),
+            "subtracts values of s at sums of some of the steps. Let each step be an input or the "
+            "constant 1. Then those values are units, so the difference is a network. And the "
+            "product of the steps can be any of the monomials.",
         ),
     ]
 

@@ -16,11 +16,11 @@ from uaproof.present.document import Block, Case, Inline, Paragraph
 from uaproof.present.points import at, evaluation, exact_part, failure, in_order, mismatch
 from uaproof.present.proofs import Findings, Node, register
 from uaproof.present.proofs.aims import Aim, denial
-from uaproof.present.proofs.bounds import float32_remark
 from uaproof.present.proofs.calculus import calculation
 from uaproof.present.proofs.derivatives import derivatives
 from uaproof.present.proofs.means import means_of
 from uaproof.present.proofs.sentences import SHORT, said
+from uaproof.present.proofs.trained.counterexamples import evaluations, float32_remark
 from uaproof.present.proofs.witness import functions_text
 from uaproof.present.rational import size
 from uaproof.present.text import capital, listed
@@ -102,6 +102,7 @@ def _counterexample(node: Node) -> Iterable[Block]:
         yield from said(["We show that in fact"], opposite)
         yield from inner.forwards(Aim((), opposite))
         return
+    yield from evaluations(_holds(node), exact_part(point))
     inside: list[Inline] = []
     if point and domain is not TRUE:
         which = [", ", quoted(domain)] if size(domain) <= SHORT else []

@@ -21,6 +21,7 @@ from uaproof.kernel.core.terms import (
     compare,
     make,
     num,
+    rewrite,
     subterms,
     total,
 )
@@ -51,6 +52,11 @@ def _is_continuous(s: Term) -> bool:
     return bool(cases) and all(case.aim.known.assume(jumps).absurd for case in cases)
 
 
+def _jumps_at_integers(s: Term) -> bool:
+    """Whether nothing in it but floor(x) can jump."""
+    return normal(may_jump(rewrite(s, "floor", lambda t: X if t.args == (X,) else t))) is FALSE
+
+
 def leshno(s: Term, reason: NoPolynomial) -> Iterator[Block]:
     """The theorem, and that the activation meets its hypotheses."""
     is_continuous = _is_continuous(s)
@@ -61,7 +67,8 @@ def leshno(s: Term, reason: NoPolynomial) -> Iterator[Block]:
         tame, apart = "is affine between finitely many jumps or kinks", " apart from its jumps"
         hypotheses = f"is continuous but for finitely many jumps, and is not a polynomial{apart}"
     elif not is_continuous:
-        tame = "is bounded on bounded sets, and jumps only at a countable closed set of points"
+        where = "the integers" if _jumps_at_integers(s) else "a countable closed set of points"
+        tame = f"is bounded on bounded sets, and jumps only at {where}"
         apart = " apart from its jumps"
         hypotheses = (
             "is bounded on bounded sets, is continuous outside a countable closed set, and is not "

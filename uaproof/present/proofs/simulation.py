@@ -65,10 +65,11 @@ def _replacement(claim: Contains, unit: Net, proof: Node) -> Iterable[Block]:
     )
     (w, b, v, z), (hidden, last) = _letters(claim, "wbvz"), unit.layers
     count = len(hidden.bias)
+    sees: Words = [" and a bias ", b] if claim.other.bias else [" and no bias"]
     yield Paragraph(
-        *("Take any hidden unit of the given network. It has weights ", w, " and a bias ", b),
-        *(", and so sees a weighted sum ", z, ". Each unit after it takes its value times some "),
-        *("weight ", v, ". By the identity,"),
+        *("Take any hidden unit of the given network. It has weights ", w, *sees, ", and so sees "),
+        *("a weighted sum ", z, ". Each later unit or output takes its value times some weight "),
+        *(v, ". By the identity,"),
     )
     parts = zip(formula.args, formula.data, strict=True) if formula.op == "sum" else [(formula, 1)]
     scaled = combination((v if t is ONE else v * apply(t, z), c) for t, c in parts)
@@ -88,7 +89,7 @@ def _replacement(claim: Contains, unit: Net, proof: Node) -> Iterable[Block]:
     rest: Words = []
     if last.bias[0]:
         rest += ["Add the constant ", tidy(normal(last.bias[0] * v))]
-        rest += [" to the bias of the unit after it. "]
+        rest += [" to the bias of that later unit or output. "]
     if last.skip and (slope := last.skip.row(0)[0]):
         rest += ["The term ", tidy(normal(slope * v * z)), " is affine in the inputs, which the "]
         rest += ["output also sees, so the output takes that over. "]
@@ -133,13 +134,17 @@ def _what_is_passed_on(claim: Contains, step: Simulate, y: Term) -> Words:
 
 def _passing_on(claim: Contains, step: Simulate, wire: Net) -> Iterable[Block]:
     (y,), formula = _letters(claim, "y"), outputs(wire)[0]
-    lead = _what_is_passed_on(claim, step, y)
+    lead, units = _what_is_passed_on(claim, step, y), len(wire.layers[0].bias)
     if formula is X:
         yield Paragraph(*lead, " One unit does that, as its activation is the identity.")
+    else:
+        does = "One unit does" if units == 1 else f"{units} units do"
+        yield from said([*lead, f" {does} that, since"], compare(y, "==", apply(formula, y)))
+    is_for_outputs = not claim.other.layers.widths and claim.output_count is None
+    if is_for_outputs and 1 < claim.outputs <= len(claim.inputs):
+        yield Paragraph(f"So the {claim.outputs} outputs take {claim.outputs * units} units.")
+    if formula is X:
         return
-    units = len(wire.layers[0].bias)
-    does = "One unit does" if units == 1 else f"{units} units do"
-    yield from said([*lead, f" {does} that, since"], compare(y, "==", apply(formula, y)))
     if len(claim.family.layers.widths) > len(claim.other.layers.widths) + 1 or claim.family.stack:
         yield Paragraph("That is affine in those units, so any further layer can do the same.")
 

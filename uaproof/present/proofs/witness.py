@@ -11,15 +11,18 @@ from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.ranges import Range
 from uaproof.kernel.core.steps import expect
 from uaproof.kernel.core.terms import ZERO, Term, fresh, substitute, var
-from uaproof.present.document import Block, Paragraph, series
+from uaproof.present.document import Block, Display, Paragraph, series
 from uaproof.present.formulas import show
 from uaproof.present.networks import SMALL, formula, shape
-from uaproof.present.points import at
+from uaproof.present.points import MOST_QUOTED, at
 from uaproof.present.proofs import Coordinate, Findings, Node, register
 from uaproof.present.proofs.constructions import explain_network
-from uaproof.present.text import listed, natural, rounded
+from uaproof.present.text import brief, listed, natural, rounded, runs
 from uaproof.present.tidy import tidy
 from uaproof.tactics.claims.witness import Network
+
+_MOST_LISTED = 128
+"""Coordinates up to which a point is written out, in about ten lines."""
 
 
 def functions_text(step: Point) -> str:
@@ -73,7 +76,18 @@ def explain(node: Node) -> Iterable[Block]:
     if values and step.roots:
         yield Paragraph("Take ", *series([var(n), " = ", tidy(v)] for n, v in values.items()), ".")
     elif values:
-        yield Paragraph(f"Take {at(values)}.")
+        yield from _in_full(values) or [Paragraph(f"Take {at(values)}.")]
+
+
+def _in_full(values: dict[str, Term]) -> list[Block]:
+    """A point with more coordinates than a sentence quotes, if they are numbers and differ."""
+    numbers = [brief(value.data) for value in values.values() if value.op == "num"]
+    if len(numbers) < len(values) or len(numbers) <= MOST_QUOTED or len(set(numbers)) == 1:
+        return []
+    if len(numbers) > _MOST_LISTED:
+        return [Paragraph(f"Take {at(values)}. The certificate has them all.")]
+    names = ", ".join(runs(list(values)))
+    return [Paragraph(f"Take these values of {names}, in that order:"), Display(", ".join(numbers))]
 
 
 def findings(node: Node) -> Findings:

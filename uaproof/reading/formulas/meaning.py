@@ -365,7 +365,8 @@ class Scope(Variables):
         if found is not None:
             _require_count(name, len(found.inputs), args := entries(arguments))
             outputs = _outputs(found.terms(args))
-            self._record(name, args, outputs)
+            if found.is_small:  # A larger one is no formula, and is printed by its name anyway.
+                self._record(name, args, outputs)
             return outputs
         if name in self.smooth:
             _require_count(name, 1, arguments)

@@ -1,6 +1,9 @@
 """Deep networks of relus that have many pieces for a reason that can be told."""
 
 from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+from flint import fmpq
 
 from uaproof.kernel.claims.propositions import MostPieces
 from uaproof.kernel.core.logic import fold
@@ -22,6 +25,7 @@ from uaproof.kernel.core.terms import (
     product,
     var,
 )
+from uaproof.present import points
 from uaproof.present.document import Block, Display, Grid, Line, Paragraph
 from uaproof.present.proofs.counting.sizes import (
     Bound,
@@ -178,7 +182,8 @@ def _by_composing(sizes: Sizes, widths: Sequence[Term]) -> Bound:
             Paragraph("Let the layer before compute"),
             *_told_zigzag(name, width, height, is_wide=sizes.always(width, ">=", _WIDE)),
             Paragraph(
-                *("Each time, it passes all the ", kinks, " kinks of what follows. And its own "),
+                "On the way" if runs is ONE else "Each time",
+                *(", it passes all the ", kinks, " kinks of what follows. And its own "),
                 *(["kink remains"] if width is ONE else [width, " kinks remain"]),
                 *(", as what follows is not flat at 0 or ", height, ". So ", inner, " has "),
                 *(*equalities(found, collected(found)), " kinks"),
@@ -213,12 +218,16 @@ def _by_quadrants(sizes: Sizes) -> Iterator[Bound]:
         k, sign = count + 1 - j, -1 if j == 2 else 1
         output.append((_relu(tidy(normal(sign * (k * u + j * v - j * k)))), sign))
     crossing = f"{count} lines that cross there" + ", never three in a point" * (count > 2)
-    places = listed(map(str, range(1, count + 1)), "or")
+    intercepts = listed(map(str, range(1, count + 1)), "or")
+    crossings = [
+        (fmpq(i * j, count + 1), fmpq((count + 1 - i) * (count + 1 - j), count + 1))
+        for i, j in combinations(range(1, count + 1), 2)
+    ]
     cells = 1 + count * (count + 1) // 2
     cuts: dict[tuple[str, str], tuple[Line, int]] = {
         (">", ">"): (crossing, cells),
-        (">", "<"): (["the lines where ", x, f" is {places}"], count + 1),
-        ("<", ">"): (["the lines where ", y, f" is {places}"], count + 1),
+        (">", "<"): (["the lines where ", x, f" is {intercepts}"], count + 1),
+        ("<", ">"): (["the lines where ", y, f" is {intercepts}"], count + 1),
         ("<", "<"): ("nothing", 1),
     }
     rows: list[list[Line]] = [
@@ -239,6 +248,7 @@ def _by_quadrants(sizes: Sizes) -> Iterator[Bound]:
         Display(combination(output)),
         Paragraph("In each quadrant, the second layer's units switch on these lines."),
         Grid(["quadrant", "is cut by", "parts"], rows),
+        Paragraph(f"The lines in the first quadrant cross at {points.places(crossings)}."),
         Paragraph(
             "Across one of these lines just one unit switches, so the output changes its formula. "
             "It does so across an axis too if a unit of the second layer is on, since each of "
@@ -281,14 +291,25 @@ def _by_folding(sizes: Sizes) -> Iterator[Bound]:
         *cells.argument,
         *cells.reached,
         Paragraph(
-            f"Shrink the picture until all of those cells meet the {cube}. Of the 2^{last} ways to "
-            "choose a side for each unit, at least one is no cell. Let that be where all units are "
-            "off, so that in each cell some unit is on."
+            "Choose them also so that no weight of these units is 0, and shrink the picture until "
+            f"all of those cells meet the {cube}."
         ),
         Paragraph(
-            "For almost all output weights, the output's slopes along the axes are then not 0, and "
-            "differ in size from cell to cell. Mirroring reverses a slope, so no cell has the same "
-            "formula as its mirror image."
+            *(f"There are 2^{last} ways to choose a side for each unit, but only ", cells.value),
+            " cells, so some choice is no cell. Negating a unit's weights and bias swaps the side "
+            "where it is on with the side where it is off. So let the chosen sides be those where "
+            "the units are off. Then in each cell some unit is on.",
+        ),
+        Paragraph(
+            "In a cell, the output's slope along an axis is a sum over the units that are on: each "
+            "one's weight for that axis, times its output weight. Different cells have different "
+            "units on. So for a slope to be 0, or for two cells' slopes to be equal or opposite, "
+            "the output weights must solve one of finitely many linear equations, none of which "
+            "always holds. Choose weights that solve none of them."
+        ),
+        Paragraph(
+            "Then within a box, different cells have different formulas. Across the wall between "
+            "two boxes, mirroring reverses the slope along one axis, so the formula changes too."
         ),
         Paragraph(
             "So each box has a piece of its own for each cell, which makes ",

@@ -22,7 +22,10 @@ from uaproof.kernel.core.terms import (
     compare,
     fresh,
     make,
+    num,
     rewrite,
+    substitute,
+    subterms,
     var,
 )
 from uaproof.kernel.geometry.polyhedra import integral, walls_of
@@ -131,6 +134,40 @@ def _of_iterates(sizes: Sizes, subject: Pieces) -> Bound | None:
     forms = equalities(product_of([value] * len(terms)), boxes)
     last = Paragraph(f"Each term of the sum is such an iterate, in one input. {BOXES}", *forms)
     return Bound(boxes, [*blocks, Paragraph(*last.parts, " of them.")])
+
+
+def nested_zigzags(subject: Pieces) -> list[Block]:
+    """For f(f(…f(x))) written out, on an interval that f runs across several times; or nothing."""
+    if len(subject.outputs) > 1 or len(subject.inputs) != 1:
+        return []
+    walls, is_interval = walls_of(normal(surely(subject.domain)), subject.inputs)
+    ends = sorted(fmpq(-level, slope) for slope, level in walls if slope)
+    iterate = _as_iterate(subject.outputs[0], subject.inputs[0])
+    if iterate is None or not is_interval or len(ends) != 2 or walls[0][0] * walls[1][0] >= 0:
+        return []
+    inner = [b for b in breaks(at(iterate, X)) or () if ends[0] <= b.at <= ends[1]]
+    corners = sorted({*ends, *(b.at for b in inner)})
+    values = [normal(at(iterate, corner)) for corner in corners]
+    runs_across = all({a, b} == set(map(num, ends)) for a, b in pairwise(values))
+    is_zigzag = runs_across and corners[2:] and all(b.is_kink for b in inner)
+    return zigzag_pieces(iterate, corners) if is_zigzag else []
+
+
+def _as_iterate(output: Term, name: str) -> Term | None:
+    """The formula as one of its parts, applied twice or more."""
+    for part in subterms(output):
+        if (
+            not part.args
+            or part.free != {name}
+            or 2 * (part.depth - var(name).depth) > output.depth
+        ):
+            continue
+        value, count = part, 1
+        while value.depth < output.depth and count < output.depth:
+            value, count = substitute(part, {name: value}), count + 1
+        if value is output and count > 1:
+            return make("iterate", (part, num(count), var(name)), (name,))
+    return None
 
 
 def _corners(iterate: Term) -> list[fmpq]:

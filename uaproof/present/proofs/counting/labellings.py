@@ -238,6 +238,7 @@ def _on_a_cube(
         [
             " ".join("".join(map(str, c)) for c in sorted(ones, reverse=True)) or "none",
             kinds[ones],
+            _shape(len(ones), n),
             n,
         ]
         for ones, n in counts.items()
@@ -257,10 +258,25 @@ def _on_a_cube(
             "Then the output does not fall along 000, 001, 010, nor along 101, 110, 111, and at "
             "011 and 100 it lies between those at 010 and 101. So class 1 is one of the sets "
             "below. Each has a network that is positive just there. The last column counts its "
-            "different images under the symmetries."
+            "different images under the symmetries, which are all the sets of its shape. A cube "
+            "has 8 corners, 12 edges and 6 faces, each with 4 corners."
         ),
-        Grid(["class 1", "network", "images"], [*rows, ["total", "", sum(counts.values())]]),
+        Grid(
+            ["class 1", "network", "shape", "images"],
+            [*rows, ["total", "", "", sum(counts.values())]],
+        ),
     ]
+
+
+def _shape(size: int, images: int) -> str:
+    """The name of a set of corners that a plane cuts off a cube."""
+    corners = 2**_CUBE_DIMENSION
+    if 2 * size == corners:
+        return "a corner and its neighbours" if images == corners else "a face"
+    if size in (0, corners):
+        return "all" if size else "empty"
+    smaller = ("a corner", "an edge", "3 corners of a face")[min(size, corners - size) - 1]
+    return smaller if 2 * size < corners else f"all but {smaller}"
 
 
 def _images(ones: frozenset[tuple[int, ...]], d: int) -> set[frozenset[tuple[int, ...]]]:

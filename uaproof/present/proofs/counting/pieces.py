@@ -1,6 +1,5 @@
 """The affine pieces of one function, in a table with where each lies."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -9,10 +8,8 @@ from math import prod
 from flint import fmpq
 
 from uaproof.errors import Rejected
-from uaproof.kernel.claims.networks import Net
 from uaproof.kernel.claims.propositions import Pieces
 from uaproof.kernel.core.functions import surely
-from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.terms import (
     ONE,
     TRUE,
@@ -27,12 +24,12 @@ from uaproof.kernel.core.terms import (
     var,
 )
 from uaproof.kernel.geometry.pieces import Affine, pieces, solving
-from uaproof.kernel.geometry.polyhedra import Plane, Polyhedron, plane_of, reverse, walls_of
+from uaproof.kernel.geometry.polyhedra import Plane, Polyhedron, reverse, walls_of
 from uaproof.present.document import MOST_ROWS, Block, Grid, Line, Paragraph, sample_size, series
 from uaproof.present.naming import has_a_name
-from uaproof.present.networks import pre_activations, unit_names
+from uaproof.present.proofs.counting.first_layer import by_first_layer
 from uaproof.present.proofs.counting.sizes import product_of
-from uaproof.present.text import listed, plural
+from uaproof.present.text import listed
 from uaproof.present.tidy import tidy
 
 Piece = tuple[tuple[Affine, ...], list[Polyhedron]]
@@ -60,7 +57,7 @@ def count_pieces(subject: Pieces) -> Iterator[Block]:
         yield Paragraph("The formula is affine as it stands.")
         return
     is_long = len(inputs) > 1 and len(found) > MOST_ROWS
-    if blocks := _input_by_input(subject) or (_by_first_layer(subject) if is_long else []):
+    if blocks := _input_by_input(subject) or (by_first_layer(subject) if is_long else []):
         yield from blocks
         return
     terms = _terms(subject)
@@ -225,43 +222,3 @@ def _input_by_input(subject: Pieces) -> list[Block]:
         blocks.append(Paragraph("The terms that are not listed are the same, in another input."))
     boxes = compare(product_of(list(map(num, counts))), "==", prod(counts))
     return [*blocks, Paragraph(BOXES, boxes, " of them.")]
-
-
-def _by_first_layer(subject: Pieces) -> list[Block]:
-    """For a deep network with many pieces: how many lie in each cell of its first layer."""
-    output, inputs = subject.outputs[0], subject.inputs
-    net = output.data[0] if output.op == "net" else None
-    if not isinstance(net, Net) or len(net.layers) < 3 or output.args != tuple(map(var, inputs)):
-        return []
-    first = [plane_of(normal(t), inputs) for t in pre_activations(net)[0]]
-    if solving(inputs, subject.domain)[1].solved or net.layers[0].activation.op != "relu":
-        return []
-    names, parts = unit_names(net)[0], Counter[tuple[str, ...]]()
-    for _, cells in pieces(subject):
-        points = [(*cell.inside(), fmpq(1)) for cell in cells]
-        parts.update(
-            {
-                tuple(
-                    name
-                    for name, plane in zip(names, first, strict=True)
-                    if plane and sum(map(fmpq.__mul__, point, plane), fmpq()) > 0
-                )
-                for point in points
-            }
-        )
-    rows: list[list[Line]] = [[listed(on) or "none", n] for on, n in sorted(parts.items())]
-    in_all, count = parts.total(), len(pieces(subject))
-    shared = (
-        f" Some pieces reach into several cells, which makes {in_all - count} too many."
-        if in_all > count
-        else " No piece reaches into two cells."
-    )
-    return [
-        Paragraph(
-            f"The first layer cuts the domain into {plural(len(parts), 'cell')}, by which of its "
-            "units are on. Within one, the later units see affine functions, and cut it further. "
-            "Exact computation gives these numbers of pieces."
-        ),
-        Grid(["first units that are on", "pieces"], rows),
-        Paragraph(f"They add up to {in_all}.{shared}"),
-    ]

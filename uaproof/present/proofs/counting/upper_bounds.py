@@ -348,14 +348,35 @@ def _by_units_off(most: MostPieces, widths: Sequence[int]) -> Iterator[Block]:
             "a layer of two crosses zero at most twice there, which lowers the count."
         )
     if must_merge(most):
+        yield from _two_parts_merge(widths)
+        yield Paragraph("So the number of pieces is at most ", normal(in_all - 1), ".")
+
+
+def _two_parts_merge(widths: Sequence[int]) -> Iterator[Block]:
+    """For two layers of rectifiers, the first no wider than the input and the second no wider."""
+    if list(widths) == [2, 2]:
         yield Paragraph(
-            "Suppose that all of these parts occur. Use the first layer's values as coordinates on "
-            "the cell where they are all positive. A cell with one unit on is sent to a positive "
-            "axis. To have all its parts, each unit of the second layer must switch on that axis. "
-            "So each switches on a bounded set in the first cell, which reaches its boundary."
+            "Suppose that all of these parts occur. The pair of the first units' values ranges "
+            "over a quadrant, and each second unit switches on a line across that quadrant. A cell "
+            "with one unit on is sent to one of its two half-axes. It has 3 parts only if both "
+            "lines cross that half-axis. So each line runs from one half-axis to the other."
         )
         yield Paragraph(
-            "The part of that cell where the whole second layer is off has an edge in such a set. "
-            "Following that edge, it reaches the boundary too. Just beyond, the second layer is "
-            "still off, and the output has the same formula. So two of the parts are one piece."
+            "The cell with both units on has 4 parts, so the two lines cross inside the quadrant. "
+            "Each of the 4 parts then borders a stretch of a half-axis. On one of them both second "
+            "units are off, and so the output is its bias. It is the same on the part of the "
+            "neighbouring cell that is sent to that stretch. So those two parts are one piece."
         )
+        return
+    yield Paragraph(
+        "Suppose that all of these parts occur. Use the first layer's values as coordinates on "
+        "the cell where they are all positive. A cell with one unit on is sent to a positive "
+        "half-axis. To have all its parts, each unit of the second layer must switch on each such "
+        "half-axis. So in the first cell it switches on a simplex, with a corner on each."
+    )
+    yield Paragraph(
+        "On one part of that cell the whole second layer is off. The hyperplanes of those units "
+        "bound it, and are no more than the coordinates, so along them it runs on without end. But "
+        "the simplices are bounded, so it meets the cell's boundary. Just beyond, the second layer "
+        "is still off, and the output has the same formula. So two of the parts are one piece."
+    )

@@ -1,10 +1,11 @@
 """Networks that are given by a formula in the sizes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from uaproof.kernel.claims.layered import Layering
 from uaproof.kernel.claims.propositions import Possible
 from uaproof.kernel.claims.universal import Universal, as_universal
+from uaproof.kernel.core.logic import at
 from uaproof.kernel.core.steps import expect
 from uaproof.kernel.core.terms import (
     BINDERS,
@@ -15,6 +16,8 @@ from uaproof.kernel.core.terms import (
     X,
     call,
     compare,
+    fresh,
+    make,
     rewrite,
     subterms,
     var,
@@ -26,6 +29,7 @@ from uaproof.present.proofs import Node
 from uaproof.present.proofs.drawn_regions import why_it_draws
 from uaproof.present.proofs.facts import readable
 from uaproof.present.proofs.general.gates import as_gates
+from uaproof.present.proofs.general.parity import by_parity
 from uaproof.present.proofs.general.theorem import claims, hypotheses, register_theorem
 from uaproof.present.text import plural
 from uaproof.present.tidy import collected
@@ -49,8 +53,7 @@ def _layered(step: Layered, claim: Universal) -> Iterator[Words]:
         )
     else:
         if _is_the_target(step, claim) and len(layering.widths) == 1:
-            units = [words for output in step.outputs for words in _units(output, possible)]
-            yield from [["Its hidden layer consists of ", *series(units), "."]] * bool(units)
+            yield from _hidden_layer(step.outputs, claim)
         yield _as_layers(layering.widths)
         carried = "Any further layers pass the output on"
     if step.wire:
@@ -59,6 +62,44 @@ def _layered(step: Layered, claim: Universal) -> Iterator[Words]:
 
 def _is_the_target(step: Layered, claim: Universal) -> bool:
     return step.outputs == expect(claim.body, Possible).task.formulas
+
+
+def _hidden_layer(outputs: Sequence[Term], claim: Universal) -> Iterator[Words]:
+    """The units of a shallow network, and their weights in a lone output that has no long sum."""
+    possible, sizes = expect(claim.body, Possible), [var(size.name) for size in claim.sizes]
+
+    def apart_from_sizes(t: Term) -> Term:
+        if var(t.data[0]) not in sizes:
+            return t
+        index = fresh("j", t, *sizes)
+        return make(t.op, (at(t, var(index)), *t.args[1:]), (index,))
+
+    units = [words for output in outputs for words in _units(output, possible)]
+    shown = (
+        [rewrite(p, "bigsum", apart_from_sizes) if isinstance(p, Term) else p for p in words]
+        for words in units
+    )
+    if units:
+        yield ["Its hidden layer consists of ", *series(shown), "."]
+    calls = [expect(words[0], Term) for words in units if len(words) == 1]
+    if calls and len(calls) == len(units) and len(outputs) == 1:
+        weights = (_outgoing_weight(unit, outputs[0]) for unit in calls)
+        yield [
+            "The output takes ",
+            "it" if len(calls) == 1 else "them",
+            " times ",
+            *series(weights),
+            ".",
+        ]
+
+
+def _outgoing_weight(unit: Term, output: Term) -> Term:
+    """What an output, which is affine in its units, gains as this one goes from 0 to 1."""
+
+    def with_unit(value: Term) -> Term:
+        return rewrite(output, unit.op, lambda t: value if t is unit else t)
+
+    return collected(with_unit(ONE) - with_unit(ZERO))
 
 
 def _units(t: Term, possible: Possible) -> list[Words]:
@@ -121,6 +162,8 @@ def _that_it_matches(node: Node) -> list[Block]:
         return []
     task = expect(claim.body, Possible).task
     if claim.functions and (blocks := by_staircase(claim, task, step.outputs[0])):
+        return blocks
+    if not step.outputs[1:] and (blocks := by_parity(task, step.outputs[0])):
         return blocks
     is_concrete = not (claim.sizes or claim.parameters or claim.functions or claim.shapes)
     is_drawing = task.classifies and task.within is ZERO and not task.edges

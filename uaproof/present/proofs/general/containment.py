@@ -115,9 +115,9 @@ def depth_findings(node: Node) -> Findings:
 
 def explain_generators(node: Node) -> Iterable[Block]:
     yield Paragraph(
-        "Sums and positive multiples of networks of the second kind are again of that kind. So "
-        "they include all those of the first kind just if they include each function that those "
-        "combine."
+        "Each network of the first kind is a sum of positive multiples of a few fixed functions. "
+        "Sums and positive multiples of networks of the second kind are again of that kind. So the "
+        "claim holds just if each of those functions is a network of the second kind."
     )
     proofs = node.children[0].children
     nets = [proof.findings().network for proof in proofs]
@@ -127,7 +127,9 @@ def explain_generators(node: Node) -> Iterable[Block]:
     targets = [expect(proof.goal, Possible).task.formulas[0] for proof in proofs]
     formulas = [outputs(net)[0] for net in nets if net]
     if all(show(a) == show(b) for a, b in zip(targets, formulas, strict=True)):
-        yield Paragraph("Those are ", *series(targets), ". Each is itself of the second kind.")
+        yield Paragraph(
+            "The functions are ", *series(targets), ". Each is itself of the second kind."
+        )
         return
     yield Paragraph("Here is a network of the second kind for each.")
     yield Grid(["function", "network"], list(zip(targets, formulas, strict=True)))

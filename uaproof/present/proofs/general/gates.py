@@ -42,15 +42,15 @@ def as_gates(output: Term, inputs: frozenset[str]) -> list[Block]:
     return gate.argument if gate else []
 
 
-def _linear_parts(t: Term, inputs: frozenset[str]) -> list[tuple[Term, fmpq]]:
+def linear_parts(t: Term, inputs: frozenset[str]) -> list[tuple[Term, fmpq]]:
     """The terms of a sum with their coefficients, also where a sum over an index holds them."""
     if t.op == "sum":
         pairs = zip(t.args, t.data, strict=True)
-        return [(part, c * k) for arg, c in pairs for part, k in _linear_parts(arg, inputs)]
+        return [(part, c * k) for arg, c in pairs for part, k in linear_parts(arg, inputs)]
     if t.op == "bigsum" and t.args[1] is ONE and not inputs.isdisjoint(t.free):
         return [
             (make(t.op, (part, *t.args[1:]), t.data), k) if part.free else (t.args[2] * part, k)
-            for part, k in _linear_parts(t.args[0], inputs)
+            for part, k in linear_parts(t.args[0], inputs)
         ]
     return [(t, fmpq(1))]
 
@@ -65,7 +65,7 @@ def _unit(t: Term, inputs: frozenset[str]) -> Gate | None:
 
 
 def _gate(seen: Term, inputs: frozenset[str], name: str) -> Gate | None:
-    parts = _linear_parts(seen, inputs)
+    parts = linear_parts(seen, inputs)
     steps = [t for t, _ in parts if not inputs.isdisjoint(t.free)]
     if any(t in steps and coefficient != 1 for t, coefficient in parts):
         return None

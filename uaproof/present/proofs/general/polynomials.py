@@ -7,7 +7,7 @@ from uaproof.kernel.claims.tasks import Family
 from uaproof.kernel.claims.universal import Universal
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.steps import denied, expect
-from uaproof.kernel.core.terms import ONE, Term, call
+from uaproof.kernel.core.terms import ONE, ZERO, Term, call
 from uaproof.kernel.networks.rules.general import new_variable, on_diagonal, one_function
 from uaproof.kernel.networks.rules.general.polynomials import (
     NoPolynomialTarget,
@@ -22,6 +22,13 @@ from uaproof.present.wording import Words
 def _polynomial_activation(step: PolynomialActivation, claim: Universal) -> Iterator[Words]:
     denial, degree = expect(claim.body, Not).inner, tidy(step.degree)
     start: Words = ["The activation is a polynomial of degree at most ", degree]
+    if isinstance(denial, Dense) and degree is ZERO:
+        yield ["The activation is constant. So is each unit, and so is each network, however wide."]
+        yield [
+            "Take a continuous target that is 0 at one point of the domain and 1 at another. A "
+            "constant is off by at least 1/2 at one of the two."
+        ]
+        return
     if isinstance(denial, Dense):
         yield [*start, ". So is each unit, and so is each network, however wide."]
         yield from _by_differences(degree, claim)

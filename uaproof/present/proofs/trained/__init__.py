@@ -1,0 +1,1 @@
+"""Claims about given networks that are too large to write out."""
