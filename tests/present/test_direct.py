@@ -1,11 +1,12 @@
 """The direct proofs of statements about sums and vectors, which no kernel checks."""
 
 import pytest
+from support import theorem
 
 from uaproof.kernel.core.rules.sequents import denial
 from uaproof.kernel.core.terms import negation
 from uaproof.present.document import lines_of
-from uaproof.present.explanation import about
+from uaproof.present.explanation import about, explain
 from uaproof.present.proofs.direct import proof_of_claim
 from uaproof.present.proofs.universal import in_its_notation
 from uaproof.reading.claims import build
@@ -68,3 +69,9 @@ def test_a_lecturers_argument_is_found(formula, domain, words):
 )
 def test_a_false_statement_gets_no_proof(formula, domain):
     assert not proof(formula, domain)
+
+
+def test_a_proof_in_vectors_is_typeset():
+    keys = {"domain": "W in R^(n, n) and x in R^n", "for": {"n": "1.."}}
+    found = theorem(kind="holds", formula="sum(W @ (2*x)) == 2*sum(W @ x)", **keys)
+    assert "linearity of sums" in explain(found).html()

@@ -199,3 +199,11 @@ def test_an_abridged_definition_brings_a_fingerprint():
 def test_parts_that_are_read_as_one_term_are_all_stated():
     formula = "1 + 1 == 2 and 2*1 == 2 and 3 - 1 == 2"
     assert statement(build({"kind": "holds", "formula": formula})) == f"{formula}."
+
+
+def test_a_matrix_of_a_fixed_size_is_quantified_whole():
+    keys = {"domain": "W in R^(3, 4) and x in R^4", "formula": "W @ (2*x) == 2*(W @ x)"}
+    assert statement(build({"kind": "holds"} | keys)) == (
+        "For all W in R^(3, 4) and all x in R^4: W @ (2*x) == 2*(W @ x) "
+        "(their entries are W1_1, x1 and so on)."
+    )

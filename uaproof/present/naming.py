@@ -79,6 +79,10 @@ def _written() -> Iterator[Term]:
     return subterms(*notation.written.values(), *bodies)
 
 
+def has_quantifier() -> bool:
+    return any(t.op == "prefix" or (t.op, t.data) == ("named", "convex") for t in _written())
+
+
 def has_matrix_product() -> bool:
     return any(t.data == ("@",) for t in _written())
 

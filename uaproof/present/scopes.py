@@ -6,7 +6,7 @@ from contextvars import ContextVar
 from itertools import groupby, product
 
 from uaproof.kernel.claims.universal import Shape, Universal
-from uaproof.kernel.core.terms import NIL, TRUE, Term, all_of, conjuncts, make, var
+from uaproof.kernel.core.terms import NIL, TRUE, Term, all_of, conjuncts, make, num, subterms, var
 from uaproof.present.connectives import enclosed, spoken
 from uaproof.present.document import Inline, series
 from uaproof.present.formulas import show
@@ -54,6 +54,26 @@ def asserted(formula: Term) -> Words:
     if not is_as_written():
         return [quoted(formula)]
     return [_with_calls(p) if isinstance(p, Term) else p for p in spoken(_as_written(formula))]
+
+
+def over_arrays(formula: Term, names: Sequence[str]) -> tuple[list[Words], Words] | None:
+    """Scopes and words, if the formula is written in arrays whose entries are among the names."""
+    if (shown := _as_written(formula)).op != "where":
+        return None
+    written, *meanings = shown.args
+    arrays = {meaning.args[0]: meaning.args[1] for meaning in meanings}
+    entries = [t for array in arrays.values() for t in subterms(array) if not t.args]
+    if any(t.op != "var" or t.data not in names for t in entries):
+        return None
+    scopes: list[Words] = [["all ", name, " in ", _space(_shape(t))] for name, t in arrays.items()]
+    if others := [name for name in names if var(name) not in entries]:
+        scopes.append(["all real ", *_names(others)])
+    firsts = series((next(subterms(array)) for array in arrays.values()), ", ")
+    return scopes, [*spoken(written), " (their entries are ", *firsts, " and so on)"]
+
+
+def _shape(array: Term) -> Shape:
+    return (num(len(array.args)), *_shape(array.args[0])) if array.args else ()
 
 
 def _with_calls(t: Term) -> Term:

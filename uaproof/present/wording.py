@@ -276,6 +276,8 @@ def _holds(p: claims.Holds, *outer: Words) -> Words:
     names = [*p.inputs, *sorted(whole.free - set(p.inputs) - scopes.outer_names(), key=natural)]
     if is_as_written() and not every and (point := scopes.point(names, p.domain)):
         return ["at ", *point, ": ", *_assertion(p.formula)]
+    if p.domain is TRUE and (found := scopes.over_arrays(p.formula, names)):
+        return _quantified([*every, *found[0]], (), found[1])
     own, conditions = scopes.ranges(names, [p.domain])
     return _quantified([*every, *own], conditions, _assertion(p.formula))
 

@@ -9,6 +9,7 @@ from uaproof.kernel.core.functions import defined
 from uaproof.kernel.core.logic import at, is_whole
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.polynomials import factors
+from uaproof.kernel.core.ranges import flipped
 from uaproof.kernel.core.terms import (
     NIL,
     TRUE,
@@ -195,11 +196,11 @@ class Board:
         direct = ([fact] for fact in facts if fact.op == "cmp" and fact.free & goal.free)
         for few in chain([[]], direct):
             if self._follows(goal, few):
-                return few
+                return list(map(_with_number_last, few))
         for fact in sorted(facts, key=lambda fact: fact.op == "cmp"):
             if self._follows(goal, others := [other for other in facts if other is not fact]):
                 facts = others
-        return facts
+        return list(map(_with_number_last, facts))
 
     def is_positive(self, t: Term) -> bool:
         return self.follows(compare(t, ">", 0))
@@ -238,6 +239,11 @@ class Board:
 
 Proof = list[Block] | None
 Prover = Callable[[Board, Term], Proof]
+
+
+def _with_number_last(fact: Term) -> Term:
+    is_first = fact.op == "cmp" and fact.args[0].op == "num"
+    return make("cmp", fact.args[::-1], flipped(fact.data)) if is_first else fact
 
 
 def is_a_size(t: Term) -> bool:

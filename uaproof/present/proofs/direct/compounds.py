@@ -23,6 +23,7 @@ from uaproof.kernel.core.terms import (
 from uaproof.present import quantifiers
 from uaproof.present.connectives import spoken
 from uaproof.present.document import Block, Case, Inline, Paragraph, series, under
+from uaproof.present.naming import has_quantifier, has_vector_notation
 from uaproof.present.points import evaluation
 from uaproof.present.proofs.aims import denial
 from uaproof.present.proofs.direct import order, rewrites, sums, values
@@ -179,8 +180,13 @@ def _for_each(board: Board, goal: Term, part: Prover) -> Proof:
         goal = substitute(body, {goal.data[0]: name})
     if not (blocks := part(board, goal)):
         return None
+    each = (
+        "For each "
+        if has_vectors or has_quantifier() or not has_vector_notation()
+        else "For each entry "
+    )
     start = said(["We show that"], goal) if has_vectors and len(blocks) > 1 else []
-    return [under(["For each ", *series(headers), ":"], [*start, *blocks])]
+    return [under([each, *series(headers), ":"], [*start, *blocks])]
 
 
 def _each_part(board: Board, goals: list[Term], part: Prover) -> Proof:

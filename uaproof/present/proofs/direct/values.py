@@ -58,6 +58,8 @@ def by_values(board: Board, goal: Term, prove: Prover) -> list[Block] | None:
     ]
     cases = [flat(replaced(goal, way)) for way in ways]
     if all(not case.free and normal(case) is TRUE for case in cases):
+        if all(subject.op == "step" for subject in subjects):
+            return said(["A step takes no values but 0 and 1, so"], goal)
         return said(["As ", *series(options), ", in each case"], goal)
     blocks: list[Block] = []
     for way in ways if len(subjects) == 1 else ():
