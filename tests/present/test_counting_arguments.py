@@ -115,7 +115,8 @@ def test_each_line_is_given_with_its_crossings():
         ("x, y in {0, 1}", "left out are (0, 1, 1, 0) and (1, 0, 0, 1)"),
         ("x, y in {0, 1, 2} and x == y", "the class changes at most once"),
         ("a, b, c in {-1, 1}", "111 110 101 2*a + b + c - 1 3 corners of a face 24"),
-        ("x in {0, 1, 2} and y in {0, 1}", "Add the points one at a time."),
+        ("x in {0, 1, 2} and y in {0, 1}", "That leaves 15 − 2 = 13 pairs"),
+        ("x in {0, 1, 2} and y, z in {0, 1}", "Add the points one at a time."),
     ],
 )
 def test_labellings_are_counted_by_the_position_of_the_points(domain, words):
@@ -130,7 +131,7 @@ def test_folding_says_which_weights_it_needs():
 
 def test_two_layers_of_two_lose_one_piece_for_a_stated_reason():
     text = told("pieces", family=relus([2, 2]), inputs=2, equals=10)
-    assert "So those two parts are one piece. So the number of pieces is at most 10." in text
+    assert "So those two parts are one piece. That leaves at most 10 pieces." in text
     assert "cross at (2/3, 2/3)" in text
 
 

@@ -4,8 +4,8 @@ import pytest
 from support import theorem
 
 from uaproof.present.explanation import explain
+from uaproof.present.proofs.general.bit_counts import by_counting_ones
 from uaproof.present.proofs.general.gates import as_gates
-from uaproof.present.proofs.general.parity import by_parity
 from uaproof.present.proofs.general.staircase_errors import by_staircase
 from uaproof.present.proofs.inherited import by_inheritance
 from uaproof.reading.claims import build
@@ -197,7 +197,7 @@ def test_steps_on_the_number_of_ones_cancel_if_their_weights_alternate(weight, w
     keys = {"kind": "possible", "for": {"n": "1.."}, "family": family("step", "n")}
     claim = build(keys | {"function": target, "domain": "x in {0, 1}^n"})
     task = claim.instances[0].readings()[0].body.task
-    text = joined(by_parity(task, task.formulas[0]))
+    text = joined(by_counting_ones(task, task.formulas[0]))
     assert words in text
     assert bool(text) == bool(words)
 
@@ -220,3 +220,21 @@ def test_the_jumps_of_floor_are_named():
 )
 def test_a_product_is_a_repeated_difference_of_the_activation(activation, domain, words):
     assert words in told("dense", activation=activation, domain=domain)
+
+
+@pytest.mark.parametrize(
+    ("unit", "words"),
+    [
+        ("step(sum(x) - n + 1/2)", "is positive if S == n, and negative otherwise"),
+        ("step(sum(x) - 1/2)", "is positive if S >= 1, and negative otherwise"),
+        ("step(sum(x) - n/2 - 1/4)", ""),
+        ("step(sum(x) - 1)", ""),
+    ],
+)
+def test_one_step_on_the_number_of_ones_is_a_threshold_if_it_never_sees_0(unit, words):
+    keys = {"kind": "possible", "for": {"n": "1.."}, "family": family("step", 1)}
+    claim = build(keys | {"function": unit, "domain": "x in {0, 1}^n"})
+    task = claim.instances[0].readings()[0].body.task
+    text = joined(by_counting_ones(task, task.formulas[0]))
+    assert words in text
+    assert bool(text) == bool(words)

@@ -212,6 +212,12 @@ def explain(node: Node) -> Iterable[Block]:
         if blocks := by_staircase(claim, claim.body.task, claim.body.outputs[0]):
             yield from in_its_notation(blocks, claim)
             return
+    if isinstance(claim.body, Matches) and claim.shapes and not claim.body.outputs[1:]:
+        from uaproof.present.proofs.general.bit_counts import by_counting_ones
+
+        if blocks := by_counting_ones(claim.body.task, claim.body.outputs[0]):
+            yield from in_its_notation(blocks, claim)
+            return
     is_logic = isinstance(child.step, Deny) or not isinstance(child.goal, Not)
     blocks = child.explain() if is_logic else child.forwards()
     if isinstance(claim.body, Count) and isinstance(claim.body.subject, Parameters):

@@ -21,6 +21,7 @@ from uaproof.present.proofs.counting.iterates import pieces_in_the_sizes
 from uaproof.present.proofs.counting.labellings import labelling_bounds
 from uaproof.present.proofs.counting.sizes import Bound, Sizes, value_at
 from uaproof.present.proofs.counting.upper_bounds import piece_bounds
+from uaproof.present.scopes import quoted
 from uaproof.present.wording import bounds
 
 _IN_GENERAL_POSITION = (
@@ -151,7 +152,7 @@ def _compared(sizes: Sizes, found: Term, claimed: Term) -> list[Block]:
     if show(found) == show(claimed):
         return []
     if found.ops.isdisjoint({"named", *LOGICAL}) and normal(found - claimed) is ZERO:
-        return [Paragraph("Multiplied out, ", claimed, " is the same as ", found, ".")]
+        return [Paragraph("Multiplied out, ", quoted(claimed), " is the same as ", found, ".")]
     names = list(sizes.instances[0])
     rows: list[list[Line]] = [
         [*values.values(), value_at(found, values), value_at(claimed, values)]

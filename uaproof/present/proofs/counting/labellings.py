@@ -1,7 +1,7 @@
 """How many labellings one affine unit gives: of any points, and of given ones."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations_with_replacement, pairwise, permutations, product
+from itertools import combinations, combinations_with_replacement, pairwise, permutations, product
 from math import comb
 
 from flint import fmpq, fmpq_mat
@@ -145,6 +145,8 @@ def of_given_points(subject: Labellings) -> Iterator[Block]:
         yield from (*cover.argument, *cover.reached)
         yield Paragraph(f"That is true of the points {places(points)}.")
         yield from _missing(points, planes)
+    elif is_affine and (blocks := _by_neighbours(points, planes)):
+        yield from blocks
     else:
         yield from _point_by_point(points, planes)
 
@@ -192,6 +194,43 @@ def _missing(points: Sequence[Point], planes: Sequence[Plane]) -> Iterator[Block
         f"With the points in that order, the labellings that are left out are {named}. In each, "
         "the two classes have convex hulls that meet, so no affine function parts them."
     )
+
+
+def _by_neighbours(points: Sequence[Point], planes: Sequence[Plane]) -> list[Block]:
+    """In the plane, a line splits the points in one way for each pair with no point between."""
+    if len(points[0]) != 2 or len(points) > MOST_ROWS:
+        return []
+    lines = {
+        tuple(r for r in points if (q[0] - p[0]) * (r[1] - p[1]) == (q[1] - p[1]) * (r[0] - p[0]))
+        for p, q in combinations(points, 2)
+    }
+    blocked = {line: comb(len(line) - 1, 2) for line in sorted(lines) if line[2:]}
+    pairs, lost = comb(len(points), 2), sum(blocked.values())
+    if 2 + 2 * (pairs - lost) != count_cells(planes):
+        return []
+    rows: list[list[Line]] = [[places(sorted(line)), count] for line, count in blocked.items()]
+    return [
+        Paragraph(
+            "Two labellings use only one class. Each of the others has a line between its classes. "
+            "Turn that line anticlockwise, sliding it as needed, until it can turn no further. It "
+            "then passes through a point of each class, with no other point between them."
+        ),
+        Paragraph(
+            "Conversely, take any two points with no other between them, and turn the line through "
+            "them a little clockwise about their midpoint. That splits the points in two, and the "
+            "first step leads back to this pair. So each such pair gives one split, and so two "
+            "labellings."
+        ),
+        Paragraph(
+            f"The {len(points)} points make {pairs} pairs. Those with a point between them lie on "
+            "these lines."
+        ),
+        Grid(["the line through", "pairs with a point between"], rows),
+        Paragraph(
+            f"That leaves {pairs} − {lost} = {pairs - lost} pairs, which makes "
+            f"2 + 2·{pairs - lost} labellings."
+        ),
+    ]
 
 
 def _point_by_point(points: Sequence[Point], planes: Sequence[Plane]) -> Iterator[Block]:

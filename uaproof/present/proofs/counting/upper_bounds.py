@@ -349,7 +349,7 @@ def _by_units_off(most: MostPieces, widths: Sequence[int]) -> Iterator[Block]:
         )
     if must_merge(most):
         yield from _two_parts_merge(widths)
-        yield Paragraph("So the number of pieces is at most ", normal(in_all - 1), ".")
+        yield Paragraph("That leaves at most ", normal(in_all - 1), " pieces.")
 
 
 def _two_parts_merge(widths: Sequence[int]) -> Iterator[Block]:

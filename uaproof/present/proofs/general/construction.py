@@ -28,8 +28,8 @@ from uaproof.present.document import Block, Paragraph, series
 from uaproof.present.proofs import Node
 from uaproof.present.proofs.drawn_regions import why_it_draws
 from uaproof.present.proofs.facts import readable
+from uaproof.present.proofs.general.bit_counts import by_counting_ones
 from uaproof.present.proofs.general.gates import as_gates
-from uaproof.present.proofs.general.parity import by_parity
 from uaproof.present.proofs.general.theorem import claims, hypotheses, register_theorem
 from uaproof.present.text import plural
 from uaproof.present.tidy import collected
@@ -163,7 +163,7 @@ def _that_it_matches(node: Node) -> list[Block]:
     task = expect(claim.body, Possible).task
     if claim.functions and (blocks := by_staircase(claim, task, step.outputs[0])):
         return blocks
-    if not step.outputs[1:] and (blocks := by_parity(task, step.outputs[0])):
+    if not step.outputs[1:] and (blocks := by_counting_ones(task, step.outputs[0])):
         return blocks
     is_concrete = not (claim.sizes or claim.parameters or claim.functions or claim.shapes)
     is_drawing = task.classifies and task.within is ZERO and not task.edges
