@@ -46,6 +46,7 @@ def proof(formula, domain="", least=1):
         ("sum(x^2) == 0 implies x == 0", X, "so each of them is 0"),
         ("convex(logsumexp(x), x)", X, "As exp is convex,"),
         ("sum(k, k, 1, n) == n*(n + 1)/2", "", "Splitting off the last term,"),
+        ("(1 + h)^n >= 1 + n*h", "h >= 0", "== (h + 1)*((1 + h)^n - 1 - n*h) + h^2*n"),
     ],
 )
 def test_a_lecturers_argument_is_found(formula, domain, words):
@@ -57,6 +58,7 @@ def test_a_lecturers_argument_is_found(formula, domain, words):
     [
         ("max(x) < logsumexp(x)", X),
         ("softmax(x) < 1", X),
+        ("(1 + h)^n > 1 + n*h", "h >= 0"),
         ("dot(x, y) <= max(x)", f"{XY} and sum(y) == 1"),
         ("sum(x)^2 <= sum(x^2)", X),
         ("log(prod(x)) == sum(log(x))", X),

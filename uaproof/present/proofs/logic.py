@@ -7,8 +7,9 @@ from uaproof.kernel.claims.propositions import Holds, Matches, Not, Proposition
 from uaproof.kernel.claims.rules.definitions import Definition
 from uaproof.kernel.claims.rules.logic import Each, Pick
 from uaproof.kernel.claims.rules.witness import Point
-from uaproof.kernel.core.rules.sequents import Deny
+from uaproof.kernel.core.rules.sequents import Deny, whole_names
 from uaproof.kernel.core.rules.split import Split
+from uaproof.kernel.core.sequents import Sequent
 from uaproof.kernel.core.state import State
 from uaproof.kernel.core.steps import expect, stance
 from uaproof.kernel.core.terms import BINDERS, NIL, TRUE, ZERO, Term, call, compare
@@ -84,9 +85,20 @@ def explain(node: Node) -> Iterable[Block]:
         claim = _holds(node)
         proof = node.children[0]
         is_logic = isinstance(proof.step, Deny)
+        if not is_logic and (induction := _by_induction(claim)):
+            yield from induction
+            return
         yield from (
             proof.explain() if is_logic else proof.forwards(Aim((claim.domain,), claim.formula))
         )
+
+
+def _by_induction(claim: Holds) -> list[Block]:
+    if "pow" not in claim.formula.ops or not (whole := whole_names(claim.domain)):
+        return []
+    from uaproof.present.proofs.direct import proof_by_induction  # few claims need it
+
+    return proof_by_induction(Sequent((claim.domain,), claim.formula, whole))
 
 
 def _counterexample(node: Node) -> Iterable[Block]:

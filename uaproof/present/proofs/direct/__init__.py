@@ -48,6 +48,15 @@ def proof_of_claim(claim: Sequent, witnesses: Sequence[Term] = ()) -> list[Block
     return []
 
 
+def proof_by_induction(claim: Sequent) -> list[Block]:
+    """For a claim that needs no logic, but has a whole number as an exponent."""
+    goal = _plain(claim.conclusion)
+    board = _board(goal, claim.hypotheses, claim.whole, Work(_FOR_A_STEP))
+    with suppress(Rejected, TooLarge):
+        return by_induction(board, goal, prove) or []
+    return []
+
+
 def proof_of_step(
     step: Sequent, facts: Iterable[Term], taken: frozenset[str], witnesses: Sequence[Term]
 ) -> list[Block]:

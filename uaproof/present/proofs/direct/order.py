@@ -10,7 +10,6 @@ from uaproof.kernel.core import ranges
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.terms import (
     FOLDS,
-    LOGICAL,
     NEG,
     NIL,
     ONE,
@@ -23,6 +22,8 @@ from uaproof.kernel.core.terms import (
     make,
     product,
     rewrite,
+    substitute,
+    var,
 )
 from uaproof.present.document import Block, Grid, Inline, Line, series
 from uaproof.present.proofs.abbreviations import terms_of
@@ -37,6 +38,7 @@ from uaproof.present.proofs.direct.forms import (
     parts,
     powers,
     rectified,
+    replaced,
     times,
 )
 from uaproof.present.proofs.direct.rewrites import INCREASING, distinct, in_factors
@@ -48,6 +50,8 @@ _MOST_SUMMANDS = 3
 """Of each side, that are paired with those of the other."""
 _SIGNS = {POS: "positive", NEG: "negative", POS | NIL: "at least 0", NEG | NIL: "at most 0"}
 _KINKED = frozenset({"max", "min", "if"})
+_UNKNOWNS, _UNKNOWN = FOLDS | {"apply", "iterate", "pow"}, var("#unknown")
+"""The parts of which only a hypothesis tells, and what stands for one of them."""
 _AT_ZERO = {"exp": (ONE, ZERO), "log": (ZERO, ONE)}
 """A value that a function has, and where."""
 
@@ -202,20 +206,28 @@ def by_a_multiple(board: Board, goal: Term) -> list[Block] | None:
     """The difference of the sides is a multiple of one that is known, and a rest of its sign."""
     if not is_inequality(goal):
         return None
-    gap = margin(goal)[0]
-    names = [t for t in outer(gap) if t.op == "var" and board.is_positive(t)]
+    gap, wanted = margin(goal)
     for fact in filter(is_inequality, board.about(goal)):
-        for name in names if not fact.ops.isdisjoint(FOLDS | {"apply"}) else ():
-            own = flat(margin(fact)[0])
-            rest = in_factors(board, gap - name * own)
-            if not rest.ops.isdisjoint(LOGICAL) or len(parts(rest)) != 1:
-                continue
-            sign = make("cmp", (rest, ZERO), POS | NIL if not fact.data & NIL else margin(goal)[1])
-            if at_once(board, sign) or by_factors(board, sign):
-                signs = (next(_signs(board, a), None) for a, _ in powers(rest)[1])
-                whys = [reason for found in signs if found for reason in found[1]]
-                split = compare(gap, "==", name * own + _with_positive_brackets(board, rest))
-                return [*said(["We have"], split), *since([fact, *whys], goal)]
+        own = flat(margin(fact)[0])
+        shared = next((t for t in outer(own) if t.op in _UNKNOWNS and t in outer(gap)), None)
+        if shared is None or shared is own:
+            continue
+        ours, theirs = (replaced(t, {shared: _UNKNOWN}) for t in (gap, own))
+        at_0, at_1 = (
+            [substitute(t, {_UNKNOWN.data: v}) for t in (ours, theirs)] for v in (ZERO, ONE)
+        )
+        if board.is_same(at_1[1], at_0[1]):
+            continue
+        factor = in_factors(board, (at_1[0] - at_0[0]) / (at_1[1] - at_0[1]))
+        rest = in_factors(board, ours - factor * theirs)
+        if rest.ops & _UNKNOWNS or _UNKNOWN.data in rest.free or len(parts(rest)) != 1:
+            continue
+        sign = has_sign(rest, wanted if fact.data & NIL else POS | NIL)
+        if board.is_positive(factor) and (at_once(board, sign) or by_factors(board, sign)):
+            signs = (next(_signs(board, a), None) for a, _ in powers(factor * rest)[1])
+            whys = [reason for found in signs if found for reason in found[1]]
+            split = compare(gap, "==", factor * own + _with_positive_brackets(board, rest))
+            return [*said(["We have"], split), *since([fact, *whys], goal)]
     return None
 
 
