@@ -132,7 +132,7 @@ def _by_steps(weighted: Weighted, law: Term) -> list[Block]:
 def why_at_most(probes: WeightedProbes, law: Term) -> list[Block]:
     """For a family with nonnegative weights. Nothing if none of the usual reasons applies."""
     family, weighted = probes.family, probes.rational
-    if family.hidden is not None or sum(w for _, w in weighted):
+    if family.hidden is not None or sum((w for _, w in weighted), fmpq()):
         return []
     if family.widths and not _rises(probes):
         return []
