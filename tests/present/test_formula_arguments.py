@@ -55,6 +55,9 @@ def flat(blocks):
         ("p*log(p/q) >= p - q", "p > 0 and q > 0", "is least at q == p, where it is 0"),
         ("sqrt(x*y) <= (x + y)/2", "x > 0 and y > 0", "it is enough to compare squares"),
         ("tanh(x)/x <= 1", "x != 0", "from 1 (its limit at 0)"),
+        ("(1 + x)^t >= 1 + t*x", "x >= 0 and t in Z and t >= 0", "Both are 0 at x == 0"),
+        ("(x mod 4) mod 2 == x mod 2", None, "can be taken out of another floor"),
+        ("abs((x/2 + relu(x - 1/2)) - x^2) <= 1/16", "x in [0, 1]", "greatest at the midpoint"),
         ("relu(x) - relu(-x) == x", None, "case relu(x) relu(-x) relu(x) - relu(-x)"),
         ("sigmoid(w*x + b) + sigmoid(-w*x - b) == 1", None, "With u = exp(w*x + b)"),
     ],
@@ -80,6 +83,8 @@ def test_an_argument_that_needs_no_search(formula, domain, words):
         ("abs(sigmoid(1.702*x) - (1 + erf(x/sqrt(2)))/2) <= 0.0094", None),
         ("abs(tanh(2*x) - tanh(2*y)) <= abs(x - y)", None),
         ("p*log(p/q) <= p - q", "p > 0 and q > 0"),
+        ("(1 + x)^t >= 1 + t*x", "x >= 0 and t >= 0"),
+        ("abs((x/2 + relu(x - 1/2)) - x^2) < 1/16", "x in [0, 1]"),
         ("1/x + x >= 2", "x != 0"),
     ],
 )

@@ -4,7 +4,7 @@ A search stops at the first thing that works, which may be near 1e138. Each of i
 replaced by the simplest that still works, as Hypothesis shrinks an example. The kernel is the test.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice, product
@@ -44,6 +44,9 @@ SMALL = 12
 """A numerator and denominator that add up to no more than this are easy to work with."""
 PLAIN_GAP = fmpq(1, 1000)
 """Two sides that are this far apart differ in the digits that a reader looks at."""
+
+_CLOSE = 1000
+"""The largest denominator of the fraction from which an irrational number starts."""
 
 _ROUND = [fmpq(*ratio) for ratio in ((1,), (2,), (1, 2), (3,), (4,), (3, 2), (5,), (1, 4), (10,))]
 _SIMPLE = [fmpq(), *(sign * value for value in _ROUND for sign in (1, -1))]
@@ -124,10 +127,9 @@ def shrunk(goal: Proposition, answer: Answer) -> Answer:
 def _point(goal: Exists, step: Point) -> Step:
     condition = surely(all_of(goal.conditions))
     nodes = list(islice(subterms(condition), MOST_NODES + 1))
-    is_plain = not (step.roots or step.functions) and all(
-        v.op == "num" for v in step.values.values()
-    )
-    if not is_plain or len(step.values) > MOST_NUMBERS or len(nodes) > MOST_NODES:
+    if step.roots or step.functions or len(step.values) > MOST_NUMBERS or len(nodes) > MOST_NODES:
+        return step
+    if (start := _rationals(step.values.values())) is None:
         return step
     if any(t.op == "net" and not t.data[0].is_small for t in nodes):
         return step
@@ -139,7 +141,6 @@ def _point(goal: Exists, step: Point) -> Step:
     def is_visible(values: Numbers) -> bool:
         return all(_is_clear(normal(gap, at(values))) for gap in gaps)
 
-    start = tuple(value.data for value in step.values.values())
     must_show = not is_small(start) or is_visible(start)
 
     def works(values: Numbers) -> bool:
@@ -149,7 +150,17 @@ def _point(goal: Exists, step: Point) -> Step:
     if not is_small(best):
         best = shrink(best, lambda values: normal(condition, at(values)) is TRUE)
     found = Point(at(best), Absurd())
-    return found if best != start and accepts(goal, found) else step
+    return found if at(best) != step.values and accepts(goal, found) else step
+
+
+def _rationals(values: Iterable[Term]) -> Numbers | None:
+    """The values, with a fraction close to each irrational one. None unless all are constants."""
+    found = []
+    for value in values:
+        if value.free or not value.ops <= RIGID or (low := enclose(value).low) is None:
+            return None
+        found.append(low if value.op == "num" else nearest_fraction(low, _CLOSE))
+    return tuple(found)
 
 
 def _is_clear(gap: Term) -> bool:

@@ -168,10 +168,11 @@ class Node:
 
         aim, blocks = opening(aim or Aim.of(denied(self.goal, Exists).conditions))
         if "integral" in aim.goal.ops:
-            from uaproof.present.proofs.integrals import by_one_argument
+            from uaproof.present.proofs.integrals import by_one_argument, halves
 
             if argument := by_one_argument(aim, self.step):
                 return [*blocks, *argument]
+            blocks += halves(aim.goal)
         return [*blocks, *self.aimed(aim).explain()]
 
     def then(self, rest: "Node", *facts: Term) -> list[Block]:

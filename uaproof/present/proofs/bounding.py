@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from flint import fmpq
 
-from uaproof.kernel.analysis.laws import is_zero
+from uaproof.kernel.analysis.laws import is_zero, simplified
 from uaproof.kernel.core.functions import RIGID, defined
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.ranges import Range, flipped
@@ -98,12 +98,19 @@ class Piece:
     form: Term
 
 
+def _form(quantity: Term, aim: Aim) -> Term:
+    """Its normal form, in which exp undoes log."""
+    form = aim.known.normal(quantity)
+    is_undone = any(t.op == "exp" and t.args[0].op == "log" for t in subterms(form))
+    return simplified(form, aim.known) if is_undone else form
+
+
 def pieces_of(aim: Aim, quantity: Term, name: str) -> list[Piece]:
     """Intervals that cover the domain, on each of which the quantity has no cases."""
     facts = [fact for fact in aim.facts if fact.free == {name}]
     holes = [call("sign", var(name) - at) for at in aim.known.holes.get(var(name), ())]
     leaves = cases_of(aim, all_of([*holes, quantity, *facts]))
-    found = [Piece(leaf.aim.known.box(name), leaf.aim.known.normal(quantity)) for leaf in leaves]
+    found = [Piece(leaf.aim.known.box(name), _form(quantity, leaf.aim)) for leaf in leaves]
     ends = ((a.box.high, b.box.low) for a, b in pairwise(found))
     are_apart = all(high is not None and low is not None and high <= low for high, low in ends)
     return found if are_apart and all(piece.form.ops <= RIGID for piece in found) else []

@@ -20,7 +20,7 @@ from uaproof.present.proofs.floors import by_floors
 from uaproof.present.proofs.identities import by_laws
 from uaproof.present.proofs.kinks import by_kinks
 from uaproof.present.proofs.log_sum_exp import by_largest_exponent
-from uaproof.present.proofs.mean_values import as_a_slope, by_one_minimum
+from uaproof.present.proofs.mean_values import as_a_slope, by_one_minimum, by_tangent
 from uaproof.present.proofs.moments import by_moments
 from uaproof.present.proofs.pieces import by_pieces
 from uaproof.present.proofs.sentences import MOST_FACTS, SHORT, said
@@ -96,7 +96,7 @@ def _by_parts(aim: Aim) -> tuple[list[Block], Aim | None]:
 def _by_estimates(aim: Aim) -> list[Block]:
     start, smaller = without_common_factor(aim)
     blocks = by_steepest_slopes(smaller) or by_variation(smaller) or by_amplitudes(smaller)
-    return [*start, *blocks] if blocks else by_one_minimum(aim)
+    return [*start, *blocks] if blocks else by_one_minimum(aim) or by_tangent(aim)
 
 
 def _bounds_an_extreme(goal: Term) -> bool:

@@ -20,7 +20,7 @@ from uaproof.kernel.analysis.rules.calculus import (
     context,
 )
 from uaproof.kernel.analysis.sides import CONTINUOUS, Germ, beside
-from uaproof.kernel.core.derivatives import derivative
+from uaproof.kernel.core.derivatives import derivative, is_smooth
 from uaproof.kernel.core.functions import ANALYTIC, RIGID
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.rules.split import Unfold
@@ -28,6 +28,7 @@ from uaproof.kernel.core.state import State
 from uaproof.kernel.core.steps import Step, expect
 from uaproof.kernel.core.terms import (
     BINDERS,
+    NIL,
     ONE,
     PI,
     TRUE,
@@ -49,7 +50,7 @@ from uaproof.present.proofs.cases import cases_of
 from uaproof.present.proofs.derivatives import by_quotient, rules_for, slopes
 from uaproof.present.proofs.limits import limit_of_parts, limit_on
 from uaproof.present.proofs.sentences import SHORT, said
-from uaproof.present.rational import has_fractions, outermost, plainest, size
+from uaproof.present.rational import factored, has_fractions, outermost, plainest, size
 from uaproof.present.text import rounded
 from uaproof.present.tidy import tidy
 from uaproof.tactics.reals.calculus import SineSign
@@ -280,11 +281,13 @@ def _continuity(germs: Sequence[Germ], body: Term, is_so: bool) -> list[Inline]:
 
 def _absence(germs: Sequence[Germ], body: Term, binder: Term) -> list[Inline]:
     """Why a limit or derivative does not exist, after what each side does."""
-    limits = {limit_on(germ, body) for germ in germs}
-    if binder.op == "diff" and None not in limits:
-        if limits != {_value(germs, body)}:
+    limits, value = [limit_on(germ, body) for germ in germs], _value(germs, body)
+    if binder.op == "diff" and all(limits):
+        gaps = [normal(limit - value) for limit in limits if limit and value]
+        if value is None or any(not germs[0].state.signs(gap) & NIL for gap in gaps):
             return ["It is not even continuous there, so it has no derivative."]
-        if all(_form(germ, body) is not _form(germs[0], body) for germ in germs[1:]):
+        forms = {_form(germ, body) for germ in germs}
+        if len(forms) > 1 and all(form and is_smooth(form) for form in forms):
             return ["The two sides do not agree, so the derivative does not exist."]
     return [f"So the {_NOUNS[binder.op]} does not exist there."]
 
@@ -306,7 +309,10 @@ def _behaviour(germ: Germ, body: Term, binder: Term, *, is_a_joint: bool) -> lis
         if (form := germ.form(body)) is None:
             return [" is undefined."]
         shown = substitute(form, {germ.name: var(binder.data[0])})
-        shown = _plainest(shown) if "sqrt" in shown.ops or has_fractions(shown) else tidy(shown)
+        shown = _plainest(shown) if "sqrt" in shown.ops else tidy(shown)
+        shown = (
+            factored(shown) if has_fractions(shown) and shown.ops.isdisjoint(ANALYTIC) else shown
+        )
         if (limit := germ.limit(form)) is None:
             return [" equals ", shown, ", which has no finite limit."]
         words: list[Inline] = [" equals ", shown]

@@ -11,7 +11,7 @@ from itertools import islice, pairwise
 from flint import fmpq
 
 from uaproof.kernel.core.functions import RIGID
-from uaproof.kernel.core.normal import opposite
+from uaproof.kernel.core.normal import normal, opposite
 from uaproof.kernel.core.polynomials import irreducibles, monic
 from uaproof.kernel.core.ranges import Range, flipped
 from uaproof.kernel.core.state import State
@@ -21,6 +21,8 @@ from uaproof.kernel.core.terms import (
     NEG,
     NIL,
     POS,
+    TRUE,
+    ZERO,
     Term,
     all_of,
     any_of,
@@ -118,6 +120,13 @@ def _sharpened(test: Term, known: State) -> Term:
     if len(test.free) == 1 and not (value := known.normal(var(min(test.free)))).free:
         return compare(var(min(test.free)), "==", value)
     gap = test.args[0] - test.args[1]
+    plain = normal(test)
+    x = monic(plain.args[0])[1] if plain.op == "cmp" and plain.data & ~NIL in (NEG, POS) else ZERO
+    if x.op == "var" and x.data not in known.solved:
+        box = known.box(x.data)
+        side = box._replace(high=None) if plain.data & POS else box._replace(low=None)
+        if (bound := bounded(x, side)) is not TRUE:
+            return bound
     return has_sign(gap, known.signs(known.normal(gap)) & test.data or test.data)
 
 

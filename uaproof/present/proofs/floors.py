@@ -4,7 +4,7 @@ from math import lcm
 
 from uaproof.kernel.analysis.laws import simplified
 from uaproof.kernel.core.normal import normal
-from uaproof.kernel.core.polynomials import summands
+from uaproof.kernel.core.polynomials import linear, summands
 from uaproof.kernel.core.state import State
 from uaproof.kernel.core.terms import (
     NIL,
@@ -24,7 +24,8 @@ from uaproof.kernel.core.terms import (
 from uaproof.present.document import Block, Display, Grid, Line, Paragraph, series, under
 from uaproof.present.proofs.aims import Aim, margin
 from uaproof.present.proofs.kinks import by_kinks, column_head
-from uaproof.present.proofs.sentences import RELATIONS, because
+from uaproof.present.proofs.laws import BY_RELU
+from uaproof.present.proofs.sentences import RELATIONS, because, said
 from uaproof.present.proofs.signs import told, why
 from uaproof.present.tidy import tidy
 
@@ -39,7 +40,7 @@ def by_floors(aim: Aim) -> list[Block]:
         return []
     if aim.goal.ops.isdisjoint({"floor", "mod"}):
         return _by_a_gap(aim)
-    return _by_fractional_parts(aim) or _by_one_period(aim)
+    return _by_whole_parts(aim) or _by_fractional_parts(aim) or _by_one_period(aim)
 
 
 def _is_given_whole(x: Term, aim: Aim) -> bool:
@@ -68,6 +69,32 @@ def _floors(t: Term) -> list[Term]:
 
 def _is_whole(p: Term) -> bool:
     return all((m is ONE or m.op == "floor") and c.q == 1 for m, c in summands(p))
+
+
+def _by_whole_parts(aim: Aim) -> list[Block]:
+    """For an equation that follows from floor(a + n) = floor(a) + n, where n is whole."""
+    laws: list[Block] = []
+
+    def taken_out(t: Term) -> Term:
+        whole = linear(
+            (m, c) for m, c in summands(normal(t.args[0])) if m.op == "floor" and c.q == 1
+        )
+        if whole is ZERO:
+            return t
+        value = normal(call("floor", t.args[0] - whole) + whole)
+        laws.append(Display(tidy(t), " == ", tidy(value)))
+        return value
+
+    left, right = (normal(rewrite(normal(side), "floor", taken_out)) for side in aim.goal.args)
+    if not laws or aim.goal.data != NIL or left is not right:
+        return []
+    start = [Paragraph("By definition, ", BY_RELU["mod"], ".")] * ("mod" in aim.goal.ops)
+    return [
+        *start,
+        Paragraph("A floor is a whole number, and so can be taken out of another floor:"),
+        *laws,
+        *said(["So both sides equal"], tidy(left)),
+    ]
 
 
 def _by_fractional_parts(aim: Aim) -> list[Block]:

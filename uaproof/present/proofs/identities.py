@@ -193,5 +193,7 @@ def _common_value(equation: Term, forms: Sequence[Term], value: Term) -> list[Bl
     if not shown:
         return [Paragraph("So the two sides are equal.")] * all(side.args for side in equation.args)
     lead = "Over a common denominator," if has_fractions(*forms) else "Collecting terms,"
+    if any(side.op not in BINDERS and side.ops & {"integral", "limit"} for side in equation.args):
+        lead = "Putting in these values,"
     is_whole = any(up_to_order(side) == up_to_order(value) for side in equation.args)
     return [Paragraph(lead), *shown, *[Paragraph("So the two sides are equal.")] * (not is_whole)]

@@ -10,7 +10,7 @@ from uaproof.kernel.analysis.rules.integrals import Comparison, CutIntegral, Int
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.steps import Step, expect
 from uaproof.kernel.core.terms import NIL, POS, ZERO, Term, compare, has_sign, total, var
-from uaproof.present.document import Block, Display, Inline, Paragraph, series, under
+from uaproof.present.document import Block, Display, Inline, Paragraph, lines_of, series, under
 from uaproof.present.proofs import Findings, Node, register
 from uaproof.present.proofs.abbreviations import up_to_renaming
 from uaproof.present.proofs.aims import Aim
@@ -18,6 +18,7 @@ from uaproof.present.proofs.calculus import primitives
 from uaproof.present.proofs.quadrature import by_simpson
 from uaproof.present.proofs.sentences import said
 from uaproof.present.proofs.whole_line import by_whole_line
+from uaproof.present.rational import outermost
 from uaproof.present.tidy import tidy
 
 _SIGNS = {NIL: "0", NIL | POS: "at least 0", POS: "positive"}
@@ -29,6 +30,13 @@ def by_one_argument(aim: Aim, proof: Step) -> list[Block]:
     with suppress(Rejected, TooLarge):
         return by_whole_line(aim, exact) or ([] if exact else by_simpson(aim))
     return []
+
+
+def halves(goal: Term) -> list[Block]:
+    """That an integral over the whole line is taken in two parts, if the goal has one."""
+    found = filter(None, map(Integral.of, outermost(goal, ["limit"])))
+    ends = {(part.low, part.high) for part in found}
+    return [Paragraph("Split the integral at 0.")] * ({(None, ZERO), (ZERO, None)} <= ends)
 
 
 def explain(node: Node) -> Iterable[Block]:
@@ -46,8 +54,12 @@ def explain(node: Node) -> Iterable[Block]:
             yield Display(*facts)
         case _:
             step = expect(step, Comparison)
-            yield from _comparison(node, step)
-            facts.append(has_sign(total(s.weight * s.integral for s in step.summands), step.signs))
+            own = list(_comparison(node, step))
+            fact = has_sign(total(s.weight * s.integral for s in step.summands), step.signs)
+            rest = node.then(node.children[0], fact)
+            is_repeated = list(lines_of(own[-1:])) == list(lines_of(rest))
+            yield from own if is_repeated else [*own, *rest]
+            return
     yield from node.then(node.children[0], *facts)
 
 
@@ -59,7 +71,8 @@ def _comparison(node: Node, step: Comparison) -> Iterable[Block]:
     difference = weighted if is_rewritten else tidy(state.normal(weighted))
     is_one = len({up_to_renaming(each) for each in integrals}) == 1
     if is_one and normal(total(s.weight for s in step.summands)) is ZERO:
-        return  # Only the name of the variable differs.
+        yield Paragraph("The name of the variable of integration makes no difference.")
+        return
     lead: list[Inline] = ["By linearity, ", difference, " is one integral over ", t, " from "]
     lead += [tidy(step.low), " to ", tidy(step.high) if step.high else "∞"]
     paths = dict.fromkeys(tidy(normal(summand.path)) for summand in step.summands)

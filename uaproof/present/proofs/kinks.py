@@ -34,7 +34,7 @@ from uaproof.present.tidy import tidy
 _MOST_REMARKS = 4
 _ACTIVATIONS = ("relu", "step", "abs", "sign")
 _WORKED_OUT = BINDERS | {"exists"}
-_MOST_STAGES, _ROOM = 4, 72
+_MOST_STAGES, _ROOM = 4, 76
 """The columns for inner parts, and the characters of all headings, that a table has room for."""
 _HEADING = 40
 """Characters up to which a formula heads its own column."""
@@ -136,7 +136,7 @@ def _columns(aim: Aim) -> tuple[dict[Term, Line], str]:
     return {test: test for test in tests}, f"{end} in each case."
 
 
-def _stages(sides: Sequence[Term]) -> dict[Term, Line]:
+def stages(sides: Sequence[Term]) -> dict[Term, Line]:
     """The parts of the sides that a reader works out first, if the table has room for them."""
     inner = [t for t in outside_binders(all_of(sides)) if t not in sides and t.free]
     every = [*inner, *sides]
@@ -183,7 +183,7 @@ def table(aim: Aim, leaves: Sequence[Leaf]) -> list[Block]:
     if len(leaves) < 2 or not is_shown:
         return []
     if not is_inequality:
-        leaves = joined(leaves, [*columns, *_stages(list(columns))])
+        leaves = joined(leaves, [*columns, *stages(list(columns))])
     values = {t: _column(t, leaves) for t in columns}
     if not 0 < len(columns) <= 4 or any(size(v) > SHORT for t in columns for v in values[t]):
         return []
@@ -194,10 +194,10 @@ def table(aim: Aim, leaves: Sequence[Leaf]) -> list[Block]:
         same: list[Line] = [[t, " is ", v[0]] for t, v in values.items() if t.op not in _WORKED_OUT]
         return [Paragraph("Here ", *series(same), ", so the claim holds.")]
     elif not aim.values:
-        heads = _stages(list(columns))
-        stages = {t: _column(t, leaves) for t in heads}
-        if all(size(v) <= SHORT // 2 for column in stages.values() for v in column):
-            columns, values = heads | columns, stages | values
+        heads = stages(list(columns))
+        inner = {t: _column(t, leaves) for t in heads}
+        if all(size(v) <= SHORT // 2 for column in inner.values() for v in column):
+            columns, values = heads | columns, inner | values
     header: list[Line] = ["case", *columns.values()]
     rows: list[list[Line]] = [
         [leaf.heading, *(values[t][i] for t in columns)] for i, leaf in enumerate(leaves)

@@ -5,6 +5,8 @@ from collections.abc import Collection, Sequence
 from uaproof.kernel.core.functions import ANALYTIC, DERIVED
 from uaproof.kernel.core.terms import (
     NIL,
+    PI,
+    ZERO,
     Term,
     apply,
     call,
@@ -15,6 +17,7 @@ from uaproof.kernel.core.terms import (
 )
 from uaproof.present.document import (
     Block,
+    Line,
     Paragraph,
     series,
 )
@@ -45,14 +48,29 @@ _LESS_KNOWN = {
 }
 
 
+_ERF = compare(
+    call("erf", _T),
+    "==",
+    make("integral", (2 * call("exp", -(_S**2)) / call("sqrt", PI), ZERO, _T), (_S.data,)),
+)
+
+
 def by_definition(t: Term) -> Term:
     """A call of one of the `DEFINITIONS`, written out."""
     return substitute(DEFINITIONS[t.op].args[1], {_T.data: t.args[0]})
 
 
 def reminders(ops: Collection[str], written: Sequence[Term]) -> list[Block]:
-    """The definitions that a student may not have met, unless the proof has them already."""
+    """The definitions that a student may not have met, unless the proof has them already.
+
+    They are those of the claim's operators, and of any that the proof brings in.
+    """
     given = {(t.args[0].op, t.args[1].ops) for t in written if t.op == "cmp" and t.data == NIL}
-    used = (law for op, law in _LESS_KNOWN.items() if op in ops)
-    laws = [law for law in used if (law.args[0].op, law.args[1].ops) not in given]
+    new = {op for t in written for op in t.ops}.difference(ops)
+    used = (law for op, law in _LESS_KNOWN.items() if op in ops or op in new)
+    laws: list[Line] = [law for law in used if (law.args[0].op, law.args[1].ops) not in given]
+    laws += ["its derivative is the sigmoid"] * (
+        "softplus" in new and laws[-1:] == [DEFINITIONS["softplus"]]
+    )
+    laws += [_ERF] * ("erf" in new and "gelu" not in ops)
     return [Paragraph("Recall that ", *series(laws), ".")] if laws else []

@@ -10,6 +10,7 @@ from uaproof.kernel.analysis.sides import Germ
 from uaproof.kernel.core.derivatives import derivative, is_smooth
 from uaproof.kernel.core.functions import ANALYTIC
 from uaproof.kernel.core.normal import normal
+from uaproof.kernel.core.polynomials import summands
 from uaproof.kernel.core.terms import (
     NEG,
     ONE,
@@ -41,15 +42,27 @@ def limit_of_parts(germs: Sequence[Germ], body: Term, binder: Term) -> list[Inli
         return ["The formula is the constant ", plainest(germ.normal(body)), ", so"]
     if "gelu" in body.ops and germ.at is None:
         form = factored(simplified(written))
-        fast = ". Far out, erf tends to 1 or -1 faster than any power grows. So"
-        return ["By the definition of gelu, that is ", form, fast]
+        z = var("z")
+        tail = compare(1 - call("erf", z), "<=", call("exp", -(z**2)))
+        start: list[Inline] = [
+            "By the definition of gelu, that is ",
+            form,
+            ". Now erf is odd, and ",
+        ]
+        return [
+            *start,
+            tail,
+            " for ",
+            compare(z, ">=", 0),
+            ". That exponential outweighs any power, so",
+        ]
     parts = [t for t in outermost(body, [*ANALYTIC, "smooth"]) if germ.name in germ.normal(t).free]
     is_open = _is_indeterminate(germ, body)
     if (is_open or body in parts) and (words := _in_exponentials(germs, body, variable)):
         return words
     sides = [_tendencies(each, parts[:_MOST_PARTS], variable, is_open=is_open) for each in germs]
     end: Inline = tidy(germ.at) if germ.at is not None else "∞" if germ.side > 0 else "-∞"
-    start: list[Inline] = ["As ", variable, " tends to ", end]
+    start = ["As ", variable, " tends to ", end]
     if not sides[-1]:
         return ["The formula is ", plainest(simplified(written)), ", so"]
     words = [*start, ", ", *series(sides[-1]), ". "]
@@ -62,9 +75,8 @@ def limit_of_parts(germs: Sequence[Germ], body: Term, binder: Term) -> list[Inli
     has_logs = any(t.op in ("log", "softplus") for t in parts)
     if body.ops & _EXPONENTIAL and not has_logs and not is_a_series:
         return [*words, "An exponential outweighs any power, so"]
-    if any(
-        t.op == "log" and limit_on(germ, 1 / t) is ZERO and not _dominant(germ, t) for t in parts
-    ):
+    is_one_log = [t.op for t in parts] == ["log"] and len(list(summands(normal(body)))) == 1
+    if is_one_log and limit_on(germ, 1 / parts[0]) is ZERO and not _dominant(germ, parts[0]):
         return [*words, "But any power outweighs a logarithm, so"]
     return [*words, "Put that in, and drop the terms that tend to 0. This leaves"]
 

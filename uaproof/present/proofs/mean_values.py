@@ -16,6 +16,8 @@ from uaproof.kernel.core.terms import (
     compare,
     fresh,
     make,
+    num,
+    rewrite,
     substitute,
     subterms,
     var,
@@ -27,7 +29,7 @@ from uaproof.present.proofs.derivatives import unexpanded
 from uaproof.present.proofs.grounds import bounded
 from uaproof.present.proofs.sentences import SHORT, because, said
 from uaproof.present.proofs.signs import has_signs, why
-from uaproof.present.rational import atoms, factored, size
+from uaproof.present.rational import atoms, factored, outermost, size
 from uaproof.present.tidy import tidy
 
 _LINEAR = frozenset({"cmp", "num", "var", "sum"})
@@ -79,15 +81,79 @@ def by_one_minimum(aim: Aim) -> list[Block]:
     return []
 
 
+def by_tangent(aim: Aim) -> list[Block]:
+    """The gap and its slope in one variable are 0 at an end of its range, and the gap is convex."""
+    goal, known, letters = aim.goal, aim.known, function_letters(aim.goal)
+    if goal.op != "cmp" or len(goal.free) < 2 or not letters or size(goal) > SHORT:
+        return []
+    gap, wanted = margin(goal)
+    form = known.normal(gap)
+    if wanted != POS | NIL or not form.ops <= RIGID or form.ops.isdisjoint(ANALYTIC):
+        return []
+    if any(known.normal(interior(t)) is not TRUE for t in subterms(form)):
+        return []
+    for name in sorted(goal.free):
+        x, (low, _, is_open, _) = var(name), known.box(name)
+        if low is None or is_open or not _has_its_own_range(x, known):
+            continue
+        slope = normal(derivative(form, name))
+        if not all(is_zero(substitute(t, {name: num(low)}), known) for t in (form, slope)):
+            continue
+        if bend := _never_negative(normal(derivative(slope, name)), aim):
+            g, first, second = (make("named", (x,), letters[0] + "'" * k) for k in range(3))
+            start = Paragraph("Fix the other variables, and let ", g, " = ", gap, ". Then")
+            shown = Display(first, " == ", _with_powers(factored(slope)))
+            zeros = "Both are 0 at ", compare(x, "==", low), ". Also"
+            end = Paragraph("So ", first, " is never negative, and neither is ", g, ".")
+            return [start, shown, Paragraph(*zeros), Display(second, " == ", bend[0]), bend[1], end]
+    return []
+
+
+def _with_powers(root: Term) -> Term:
+    """With a^s for exp(s*log(a))."""
+
+    def power(t: Term) -> Term:
+        logs = outermost(t.args[0], ["log"])
+        exponent = normal(t.args[0] / logs[0]) if len(logs) == 1 else t
+        return t if exponent.ops & {"exp", "log"} else call("pow", logs[0].args[0], tidy(exponent))
+
+    return rewrite(root, "exp", power)
+
+
+def _never_negative(p: Term, aim: Aim) -> tuple[Term, Block] | None:
+    """A form of it, and why. A whole number may be taken on each side of the gap from 0 to 1."""
+    if (sign := has_signs(p, POS | NIL, aim.known)) and sign.is_direct:
+        return _with_powers(sign.form), Paragraph("That is at least 0", *because(sign.reasons), ".")
+    for n in map(var, sorted(p.free)):
+        sides = compare(n, "<=", 0), compare(n, ">=", 1)
+        cases = [aim.knowing(side).known for side in sides]
+        signs = (has_signs(p, POS | NIL, known) for known in cases if not known.absurd)
+        is_whole = aim.follows(compare(call("floor", n), "==", n))
+        if is_whole and all(sign and sign.is_direct for sign in signs):
+            why_so = (
+                "That is at least 0, since the whole number ",
+                n,
+                " has ",
+                sides[0],
+                " or ",
+                sides[1],
+            )
+            return _with_powers(factored(p)), Paragraph(*why_so, ".")
+    return None
+
+
+def _has_its_own_range(x: Term, known: State) -> bool:
+    """Whether it runs over an interval, whatever the other variables are."""
+    conditions = [c for c in known.conditions() if x.data in c.free]
+    is_tied = any(c.free != x.free or c.ops - _LINEAR for c in conditions)
+    is_solved = any(x.data in (name, *value.free) for name, value in known.solved.items())
+    return not (is_solved or x in known.holes or is_tied)
+
+
 def _turning(gap: Term, g: Term, known: State) -> list[Block]:
     x = g.args[0]
-    conditions = [c for c in known.conditions() if x.data in c.free]
-    if (
-        known.solved
-        or x in known.holes
-        or any(c.free != x.free or c.ops - _LINEAR for c in conditions)
-    ):
-        return []  # It does not run over an interval of its own.
+    if not _has_its_own_range(x, known):
+        return []
     slope = factored(derivative(gap, x.data))
     whole = slope.args[0] if slope.op == "sum" and len(slope.args) == 1 else slope
     for factor, exponent in factors(whole):

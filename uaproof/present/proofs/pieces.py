@@ -1,14 +1,21 @@
 """Bounds on a piecewise polynomial in one variable, from its exact extremes on each piece."""
 
+from collections.abc import Sequence
+from itertools import pairwise
+
+from flint import fmpq
+
+from uaproof.kernel.analysis.sides import CONTINUOUS
 from uaproof.kernel.core.derivatives import derivative
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.ranges import Range
-from uaproof.kernel.core.terms import NEG, NIL, POS, TRUE, Term, var
+from uaproof.kernel.core.terms import NEG, NIL, POS, TRUE, ZERO, Term, combination, fresh, num, var
 from uaproof.present.document import Block, Grid, Line, Paragraph
 from uaproof.present.formulas import show
+from uaproof.present.networks import written_out
 from uaproof.present.proofs.aims import Aim, rising
-from uaproof.present.proofs.cases import cases_of
-from uaproof.present.proofs.kinks import column_head
+from uaproof.present.proofs.cases import Leaf, cases_of
+from uaproof.present.proofs.kinks import column_head, stages
 from uaproof.present.proofs.places import Real, as_polynomial, real_roots, value_at
 from uaproof.present.text import numeral
 from uaproof.present.tidy import tidy
@@ -47,6 +54,8 @@ def by_pieces(aim: Aim) -> list[Block]:
     (error,), bound, name = goal.args[0].args, goal.args[1], min(goal.free)
     sides = error.args if error.op == "sum" and list(error.data) == [1, -1] else ()
     leaves = cases_of(aim, error)
+    if blocks := _by_interpolation(goal, sides, leaves):
+        return blocks
     forms = {t: [tidy(leaf.aim.known.normal(t)) for leaf in leaves] for t in (*sides, error)}
     columns = [t for t in sides if len(set(forms[t])) > 1]
     if sum(max((len(show(f)) for f in forms[t]), default=0) for t in (*columns, error)) > _ROOM:
@@ -76,6 +85,51 @@ def by_pieces(aim: Aim) -> list[Block]:
         Grid([var(name), *heads, "error", "least error", "greatest error"], rows),
         *[Paragraph(_AT_A_JUMP)] * bool(error.ops & {"step", "if"} and not has_points),
         Paragraph("So the error is never more than ", bound, " in size."),
+    ]
+
+
+def _by_interpolation(goal: Term, sides: Sequence[Term], leaves: Sequence[Leaf]) -> list[Block]:
+    """For an output that joins points of a parabola by straight lines."""
+    if len(sides) != 2 or len(leaves) < 2 or not written_out(sides[0]).ops <= CONTINUOUS:
+        return []
+    (output, target), x = sides, var(min(goal.free))
+    parabola = as_polynomial(normal(target), x.data)
+    lines = (as_polynomial(leaf.aim.known.normal(output), x.data) for leaf in leaves)
+    if (
+        parabola is None
+        or parabola.degree() != 2
+        or any(p is None or p.degree() > 1 for p in lines)
+    ):
+        return []
+    ends = [end for leaf in leaves for end in leaf.aim.known.box(x.data)[:2]]
+    knots = sorted({end for end in ends if isinstance(end, fmpq)})
+    if None in ends or any(normal(output - target, {x.data: num(at)}) is not ZERO for at in knots):
+        return []
+    width = max(b - a for a, b in pairwise(knots))
+    most = abs(parabola[2]) * width**2 / 4
+    if not _is_within(Real.end(most, 0), goal):
+        return []
+    columns = {**stages([output]), output: column_head(output, "output"), target: target}
+    rows: list[list[Line]] = [
+        [at, *(normal(t, {x.data: num(at)}) for t in columns)] for at in knots
+    ]
+    a, b = (var(fresh(letter, goal)) for letter in "ab")
+    error = combination([((x - a) * (b - x), parabola[2])])
+    return [
+        Paragraph(
+            "Between two neighbours ",
+            a,
+            " and ",
+            b,
+            " in the table, no unit switches, so the output is "
+            "linear. At both it equals the target. So the error there is ",
+            error,
+            ", whose size is greatest at the midpoint.",
+        ),
+        Grid([x, *columns.values()], rows),
+        Paragraph(
+            "Neighbours are at most ", width, " apart, so the error is at most ", most, " in size."
+        ),
     ]
 
 

@@ -3,6 +3,7 @@
 The bound on the derivative and the tails are proved. The values on the grid are floats.
 """
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 from flint import fmpq
@@ -27,7 +28,7 @@ from uaproof.kernel.core.terms import (
     substitute,
     var,
 )
-from uaproof.present.document import Block, Inline, Paragraph, series
+from uaproof.present.document import MOST_ROWS, Block, Grid, Inline, Line, Paragraph, series
 from uaproof.present.proofs.aims import Aim
 from uaproof.present.proofs.bounding import (
     Bounds,
@@ -200,7 +201,7 @@ def _between_grid_points(f: Term, g: Term, bounds: Bounds, low: fmpq, high: fmpq
                     " of its chords.",
                 ),
                 Paragraph(
-                    "By computer, the values of ",
+                    "The values of " if steps < MOST_ROWS else "By computer, the values of ",
                     g,
                     f" at the {steps + 1:,} points of that grid run from ",
                     _near(found[0]),
@@ -208,9 +209,21 @@ def _between_grid_points(f: Term, g: Term, bounds: Bounds, low: fmpq, high: fmpq
                     _near(found[1]),
                     ".",
                 ),
+                *_listed(
+                    f, g, [low + k * step for k in range(steps + 1)] if steps < MOST_ROWS else []
+                ),
                 _conclusion(g, bounds, found[0].low - slack, found[1].high + slack),
             ]
     return []
+
+
+def _listed(f: Term, g: Term, points: Sequence[fmpq]) -> list[Block]:
+    x = g.args[0]
+    values = (value_at(f, x.data, Real.end(point, 0), 1) for point in points)
+    rows: list[list[Line]] = [
+        [at, v.words() if v else ""] for at, v in zip(points, values, strict=True)
+    ]
+    return [Grid([x, g], rows)] if rows else []
 
 
 def _near(value: Real) -> Inline:
