@@ -26,6 +26,11 @@ def test_a_number_that_must_be_large_becomes_round():
     assert shrink((fmpq(10**40 + 7),), lambda v: v[0] > 5000) == (10**4,)
 
 
+def test_an_irrational_counterexample_becomes_a_simple_fraction():
+    found = theorem(kind="holds", formula="(1 + x)^t >= 1 + t*x", domain="x >= 0 and t >= 0")
+    assert is_small([value.data for value in summarise(found).point.values()])
+
+
 def test_shrinking_stops_and_keeps_what_works():
     calls, start = [], tuple(fmpq(1009 + k, 997) for k in range(20))
     assert shrink(start, lambda v: calls.append(v) or False) == start
