@@ -82,9 +82,15 @@ def test_no_argument_gives_a_sign_that_a_point_contradicts():
 
 
 def test_a_piecewise_error_has_its_exact_range_on_each_piece():
+    keys = {"kind": "matches", "function": "x^2", "domain": "x in [0, 1]", "within": "1/32"}
+    text = told(**keys, network="x/2 + relu(x - 1/2) - 1/32")
+    assert "0 to 1/2 x/2 - 1/32 -x^2 + x/2 - 1/32 -1/32 1/32" in text
+
+
+def test_a_network_that_interpolates_a_square_has_one_error_on_every_piece():
     keys = {"kind": "matches", "function": "x^2", "domain": "x in [0, 1]", "within": "1/16"}
     text = told(**keys, network="x/2 + relu(x - 1/2)")
-    assert "0 to 1/2 x/2 x/2 - x^2 0 1/16" in text
+    assert "(x - a)*(b - x)" in text and "at most 1/2 apart, so the error is at most 1/16" in text
 
 
 def test_a_numerical_bound_shows_the_ends_of_a_domain_with_a_gap():

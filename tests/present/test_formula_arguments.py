@@ -15,8 +15,8 @@ from uaproof.present.formulas import show
 from uaproof.present.proofs.aims import Aim
 from uaproof.present.proofs.by_hand import by_hand
 from uaproof.present.proofs.cases import cases_of, joined
+from uaproof.present.proofs.curve_sketching import course_of
 from uaproof.present.proofs.sampling import by_sampling, derivative_bound
-from uaproof.present.proofs.variation import course_of
 from uaproof.reading.claims import build
 
 BELL = "exp(-t^2/2)/sqrt(2*pi)"

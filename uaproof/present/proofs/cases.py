@@ -199,7 +199,8 @@ def _leaves(leaf: Leaf, nodes: Sequence[Term], depth: int) -> Iterator[Leaf]:
         aim = leaf.aim.knowing(has_sign(p, sign.signs))
         is_regrouped = sign.form.op == "sum" and len(sign.form.args) > 1 and p.ops <= _POLYNOMIAL
         is_plain = sign.is_direct and (p.ops <= _LINEAR or is_regrouped)
-        remarks = leaf.remarks if is_plain else (*leaf.remarks, remark(p, sign))
+        case = leaf.heading if leaf.path else TRUE
+        remarks = leaf.remarks if is_plain else (*leaf.remarks, remark(p, sign, case))
         yield from _leaves(Leaf(leaf.path, aim, remarks), nodes, depth + 1)
         return
     test = _by_a_factor(test, known)

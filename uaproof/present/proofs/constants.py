@@ -65,7 +65,12 @@ def _precisely(part: Term, sides: Iterable[Term], aim: Aim) -> str | None:
     """The value of a part, to more digits if a number that is taken from it hides them."""
     value = aim.known.normal(part)
     numbers = (row[2] for side in sides if (row := _distance(side, aim)) and row[0] is part)
-    near = (n for n in numbers if isinstance(n, Term) and decimal(n, 4) == decimal(value, 4))
+    near = (
+        number
+        for number in numbers
+        if isinstance(number, Term)
+        and any(decimal(number, digits) == decimal(value, digits) for digits in (3, 4))
+    )
     if value.op != "num" and any(near) and (text := decimal(value, _MANY_DIGITS)):
         return f"about {text}"
     return value_text(value)

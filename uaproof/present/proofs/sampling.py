@@ -37,11 +37,11 @@ from uaproof.present.proofs.bounding import (
     introduction,
     symmetry,
 )
+from uaproof.present.proofs.curve_sketching import course_of
 from uaproof.present.proofs.grounds import bounded
 from uaproof.present.proofs.laws import by_definition
 from uaproof.present.proofs.places import ORIGIN, Real, rounded_up, value_at
 from uaproof.present.proofs.sentences import COMPARED, MOST_PARTS
-from uaproof.present.proofs.variation import course_of
 from uaproof.present.rational import outermost, replaced, size
 from uaproof.present.tidy import tidy
 

@@ -432,10 +432,11 @@ def with_signs_of_variables(aim: Aim) -> Aim:
     return aim
 
 
-def remark(p: Term, sign: Sign) -> Line:
-    """What a reader needs to see that a term has its sign."""
+def remark(p: Term, sign: Sign, case: Term) -> Line:
+    """What a reader needs to see that a term has its sign in a case."""
     increasing = [r for r in sign.reasons if isinstance(r, str) and "increasing" in r]
-    start: list[Inline] = ["The sign of ", tidy(p), " is known"]
+    start: list[Inline] = ["Note that "] if case is TRUE else ["If ", case, ", then "]
+    start.append(has_sign(tidy(p), sign.signs))
     if sign.detours and sign.other is None:
         return sign.detours[0]
     if sign.detours:
