@@ -1,7 +1,7 @@
 """Certificates as JSON: flat lists of terms and steps, each entry using only earlier ones."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import fields, is_dataclass
 from functools import cache, partial
 from typing import Any, Literal
@@ -16,10 +16,10 @@ from uaproof.kernel.claims.graphs import Model
 from uaproof.kernel.claims.networks import Matrix
 from uaproof.kernel.claims.propositions import Claim, terms_in
 from uaproof.kernel.core import limits
-from uaproof.kernel.core.functions import ARITY
+from uaproof.kernel.core.grammar import require_node
 from uaproof.kernel.core.logic import Sort
 from uaproof.kernel.core.steps import Step, require
-from uaproof.kernel.core.terms import BINDERS, CONDITIONS, FOLDS, Term, make, rewrite, subterms
+from uaproof.kernel.core.terms import FOLDS, Term, make, rewrite, subterms
 
 
 def models_of(claim: Claim | None) -> list[Model]:
@@ -102,13 +102,6 @@ _DATA: dict[str, Any] = {
     "forall": tuple[str, Sort],
     **dict.fromkeys([*FOLDS, "iterate", "nth_diff", "lambda"], tuple[str]),
 }
-_ARITY = (
-    ARITY
-    | dict.fromkeys(["num", "var", "pi", "true", "false"], 0)
-    | dict.fromkeys(["not", "smooth", "exists", "total"], 1)
-    | dict.fromkeys(["cmp", "xor", "diff", "limit", "continuous", "guard"], 2)
-    | dict.fromkeys(["if", "integral", *FOLDS, "iterate", "nth_diff"], 3)
-)
 
 
 def decode(data: Any, claim: Claim | None = None) -> Certificate:
@@ -132,8 +125,7 @@ def decode(data: Any, claim: Claim | None = None) -> Certificate:
     try:
         for op, args, label in convert(data["terms"], list[tuple[str, Any, Any]]):
             parts = convert(args, tuple[Term, ...]), convert(label, _DATA.get(op))
-            term = _output(models(), *parts) if op == "net" else _well_formed(op, *parts)
-            tables[Term].append(term)
+            tables[Term].append(_term(op, *parts, models))
         for entry in convert(data["steps"], list[dict[str, Any]]):
             tables[Step].append(convert(entry, step_class(convert(entry["rule"], str))))
         certificate: Certificate = convert(data, Certificate)
@@ -142,34 +134,10 @@ def decode(data: Any, claim: Claim | None = None) -> Certificate:
     return certificate
 
 
-def _output(models: list[Model], args: tuple[Term, ...], data: tuple[int, int]) -> Term:
-    place, output = data
-    require(0 <= place < len(models) and 0 <= output < models[place].outputs, "no such network")
-    require(len(args) == len(models[place].inputs), "a malformed term", "net")
-    require(all(a.op not in {*CONDITIONS, "lambda"} for a in args), "a mistyped term", "net")
-    return make("net", args, (models[place], output))
-
-
-def _well_formed(op: str, args: tuple[Term, ...], data: Any) -> Term:
-    if op in ("sum", "mul", "and", "or"):
-        require(args and (data is None or len(data) == len(args)), "a malformed term", op)
-    elif op == "lambda":  # with a length, it lists the entries of a vector
-        require(len(args) == 1 or (len(args) == 2 and args[1].op != op), "a malformed term", op)
-    elif op == "apply":
-        require(args, "a malformed term", op)
-    elif op == "forall":
-        require(len(args) == 1 or (len(args) == 3 and data[1] == "whole"), "a malformed term", op)
-    else:
-        require(_ARITY.get(op) == len(args), "a malformed term", op[:40])
-    tests = [a.op in CONDITIONS for a in args]
-    require(op == "lambda" or all(a.op != "lambda" for a in args), "a function is no number", op)
-    if op in ("if", "forall"):
-        require(tests == [True, False, False][: len(args)], "a mistyped term", op)
-    elif op == "guard":
-        require(tests == [False, True], "a mistyped term", op)
-    else:
-        require(all(t == (op in ("not", "and", "or", "xor")) for t in tests), "a mistyped term", op)
-    require(op != "exists" or args[0].op in BINDERS | {"nth_diff"}, "a malformed exists")
-    require(op != "mul" or max(map(abs, data)) <= limits.DEGREE, "an exponent is too large")
-    require(op not in ("diff", "smooth") or 0 <= data[1] <= limits.DERIVATIVE, "no such order")
+def _term(op: str, args: tuple[Term, ...], data: Any, models: Callable[[], list[Model]]) -> Term:
+    if op == "net":
+        place, output = data
+        require(0 <= place < len(models()), "no such network")
+        data = models()[place], output
+    require_node(op, args, data)
     return make(op, args, data)

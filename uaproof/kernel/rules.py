@@ -9,6 +9,7 @@ from importlib import import_module
 
 from uaproof.errors import Rejected
 from uaproof.kernel.claims.options import options
+from uaproof.kernel.core.grammar import require_hints
 from uaproof.kernel.core.steps import Goal, Step, require
 
 THEORIES = ("core", "claims", "analysis", "geometry", "networks")
@@ -38,8 +39,9 @@ def is_rule(kind: type) -> bool:
 
 
 def admit(goal: Goal, step: Step) -> None:
-    """Reject unless the step is a trusted rule, and its proof covers the options of the goal."""
+    """Reject unless the step is a trusted rule with well-formed hints, and covers the options."""
     kind = type(step)
     require(is_rule(kind), "no such rule", kind.__name__)
+    require_hints(step)
     if beyond := options(goal).difference(kind.covers):
         raise Rejected(f"the rule {kind.__name__} does not cover {', '.join(sorted(beyond))}")

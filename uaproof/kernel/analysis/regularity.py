@@ -16,6 +16,7 @@ from uaproof.kernel.core.steps import require
 from uaproof.kernel.core.terms import (
     BINDERS,
     CONDITIONS,
+    LOGICAL,
     TRUE,
     Like,
     Term,
@@ -32,6 +33,8 @@ from uaproof.kernel.core.terms import (
     var,
 )
 
+_NOT_ELEMENTARY = BINDERS | LOGICAL | {"smooth", "member", "net"}
+"""The logic can hide a jump: 1/x, read totally, is defined at 0."""
 _GROWTH = {op: entry.growth for op, entry in ANALYTIC.items()}
 _BOUNDED = {"num", "pi", "exp", *(op for op in _GROWTH if _GROWTH[op] == "bounded")}
 """exp is among them because `growth` bounds its argument."""
@@ -68,7 +71,7 @@ def unfolded(root: Term) -> Term:
 def elementary(f: Term) -> Term:
     """The formula with its networks written out. It must be made of built-in functions alone."""
     f = unfolded(f)
-    require(not f.ops & (BINDERS | {"smooth", "member", "net"}), "not an elementary formula", f)
+    require(f.ops.isdisjoint(_NOT_ELEMENTARY), "not an elementary formula", f)
     return f
 
 

@@ -13,7 +13,16 @@ from uaproof.kernel.claims.propositions import All, Dense, Not, Possible
 from uaproof.kernel.claims.tasks import Family, Table, Task
 from uaproof.kernel.core.functions import defined
 from uaproof.kernel.core.normal import is_true, normal
-from uaproof.kernel.core.steps import Goal, Step, Subgoals, expect, never, number, require
+from uaproof.kernel.core.steps import (
+    Goal,
+    Step,
+    Subgoals,
+    condition,
+    expect,
+    never,
+    number,
+    require,
+)
 from uaproof.kernel.core.terms import (
     NIL,
     TRUE,
@@ -74,7 +83,7 @@ class Leshno(Step):
         return [(All((never(poles(s)), *self.reason.obligations(s), *rest)), self.proof)]
 
     def _covers(self, domain: Term, inputs: Sequence[str]) -> Iterator[Not]:
-        hull = expect(self.hull, Term)
+        hull = condition(expect(self.hull, Term))
         require(hull.free <= set(inputs), "the hull has other variables")
         yield from compact(hull, inputs, self.radius)
         yield never(domain, unless(hull))
