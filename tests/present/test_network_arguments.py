@@ -186,3 +186,15 @@ def test_the_other_instances_are_summed_up():
     keys = {"function": "x", "domain": UNIT, "within": "0.9/(2*n + 2)", "for": {"n": [1, 3, 7]}}
     text = told("impossible", family={"activation": "step", "width": "n"}, **keys)
     assert "For n = 7: with 8 equal intervals, the error is at least 1/16" in text
+
+
+def test_a_class_of_an_affine_network_beats_its_rivals():
+    text = told("impossible", family={"width": 0}, labels="x,c\n0,ant\n1,bee\n2,ant\n3,cat")
+    assert "N2(1) > N1(1)" in text and "the two sides are equal" in text
+
+
+def test_an_average_over_points_is_bounded_by_the_weights():
+    keys = {"function": "(a + b) mod 2", "domain": "a, b in {0, 1}", "within": "0.4"}
+    for norm in ("mean", "rms"):
+        text = told("impossible", family={"width": 0}, norm=norm, **keys)
+        assert "1/2, which is more than the tolerance 0.4" in text

@@ -49,7 +49,7 @@ def explain(node: Node) -> Iterable[Block]:
     step, possible = expect(node.step, Alternation), denied(node.goal, Possible)
     family, task, terms = possible.family, possible.task, step.terms(possible.family)
     output = "the lead of one class over the other" if task.classes else "the output"
-    output += "" if step.level is None else f" less {numeral(step.level)}"
+    output += "" if not step.level else f" less {numeral(step.level)}"
     if box := _box(task, step) * (task.is_pointwise and not (family.skip and step.logistic)):
         what = "the class"
         if step.level is not None:

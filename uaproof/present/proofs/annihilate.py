@@ -1,11 +1,14 @@
 """Weighted probes that no network can suit."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+
+from flint import fmpq
 
 from uaproof.kernel.claims.propositions import Exists
+from uaproof.kernel.claims.tasks import Task
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.steps import denied
-from uaproof.kernel.core.terms import ZERO, Term, apply, compare, total, var
+from uaproof.kernel.core.terms import ZERO, Term, apply, call, compare, num, total, var
 from uaproof.kernel.networks.activations import is_flat
 from uaproof.kernel.networks.probes import (
     is_piecewise_linear,
@@ -34,7 +37,7 @@ from uaproof.present.proofs.crossings import by_crossing, crossed_pair
 from uaproof.present.proofs.facts import readable
 from uaproof.present.proofs.linear_laws import by_a_law, by_chebyshev, by_differences
 from uaproof.present.proofs.probes import SUPPOSE_CLASSES
-from uaproof.present.proofs.separability import by_inequalities, why_right
+from uaproof.present.proofs.separability import by_inequalities, by_rival_classes, why_right
 from uaproof.present.proofs.tolerance import beside_tolerance
 from uaproof.present.proofs.weighted_probes import WeightedProbes, by_size
 from uaproof.present.text import listed, numeral
@@ -44,9 +47,20 @@ _MOST_SHARES = 8
 """Probes up to which one unit's part of the sum is written out."""
 
 
+_ARGUMENTS = (
+    by_inequalities,
+    by_rival_classes,
+    by_crossing,
+    by_differences,
+    by_chebyshev,
+    by_a_law,
+)
+"""Each gives nothing where it does not apply. The weighted sum itself is the last resort."""
+
+
 def explain(node: Node) -> Iterable[Block]:
     probes = WeightedProbes(node)
-    for argument in (by_inequalities, by_crossing, by_differences, by_chebyshev, by_a_law):
+    for argument in _ARGUMENTS:
         if blocks := argument(probes):
             return blocks
     return [
@@ -187,6 +201,26 @@ def _gap(probes: WeightedProbes) -> Term:
     )
 
 
+def _on_average(task: Task, gap: Term, weights: Sequence[fmpq]) -> str:
+    """The least average error over a finite task, if the errors have this weighted sum."""
+    count = (task.size or 0) * task.outputs
+    start = ". So the errors, target minus output, have that weighted sum too. "
+    if task.norm == "mean":
+        largest = max(map(abs, weights))
+        least = beside_tolerance(normal(gap / (largest * count)), task)
+        return (
+            f"{start}No weight is larger in size than {numeral(largest)}. Dividing by that, and "
+            f"by the {count:,} errors in all, their mean size is at least {least}."
+        )
+    squares = sum((w * w for w in weights), fmpq())
+    least = beside_tolerance(normal(gap / call("sqrt", num(squares * count))), task)
+    return (
+        f"{start}The squares of the weights add up to {numeral(squares)}, and there are {count:,} "
+        "errors in all. By the Cauchy-Schwarz inequality, their root mean square is at least the "
+        f"weighted sum over the root of the product of these two numbers. That is {least}."
+    )
+
+
 def _why_positive(probes: WeightedProbes) -> list[str | Term]:
     task = probes.task
     if task.classes:
@@ -207,6 +241,8 @@ def _why_positive(probes: WeightedProbes) -> list[str | Term]:
         return [*start, ", which is not 0. So no network equals the target."]
     sizes = [normal(w).data for row in probes.step.weights for w in row if normal(w).op == "num"]
     is_any = task.within == "any"
+    if task.norm != "max" and len(sizes) == probes.count * task.outputs and not gap.free:
+        return [*start, _on_average(task, gap, sizes)]
     if task.norm != "max" or len(sizes) < probes.count * task.outputs or gap.free:
         if is_any:
             return [*start, ", which is positive, so the errors cannot all be small."]

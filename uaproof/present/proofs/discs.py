@@ -31,7 +31,8 @@ from uaproof.present.proofs.one_layer import OneLayer, Unit, one_layer
 from uaproof.present.text import numeral, rounded
 from uaproof.present.tidy import tidy
 
-_MOST_UNITS = 8
+_MOST_UNITS, _FEW_UNITS = 8, 4
+"""Up to the second, each set of units that may be on is listed."""
 _SCALE, _DIGITS = 1000, 3
 """Square roots are rounded up to this fraction, and corners are given to so many digits."""
 
@@ -105,6 +106,45 @@ def _largest(units: Sequence[Unit], level: fmpq) -> fmpq:
     return fmpq(root + (root * root < square), _SCALE) + sum(unit.bias for unit in units)
 
 
+def _on_the_disc(gap: _Gap, task: Task) -> list[Inline]:
+    return [
+        f"Class {gap.inner_class} lies in the disc ",
+        compare(_square(task), "<=", gap.inner),
+        ". By the Cauchy-Schwarz inequality, the size of a linear function on it is at most the "
+        "radius times the length of its vector of coefficients.",
+    ]
+
+
+def _inside_by_subsets(layer: OneLayer, gap: _Gap, task: Task, name: str) -> list[Block]:
+    """That each affine function which a layer of relus can be is positive on the inner disc."""
+    if len(layer.units) > _FEW_UNITS:
+        return []
+    rows: list[list[Line]] = []
+    for size in range(1, len(layer.units) + 1):
+        for units in combinations(layer.units, size):
+            drops = [
+                Unit(
+                    u.outgoing,
+                    u.argument,
+                    [-u.outgoing * w for w in u.weights],
+                    -u.outgoing * u.bias,
+                )
+                for u in units
+            ]
+            if (least := layer.bias - _largest(drops, gap.inner)) <= 0:
+                return []
+            formula = combination([(ONE, layer.bias), *((u.argument, u.outgoing) for u in units)])
+            rows.append([tidy(normal(formula)), least])
+    return [
+        Paragraph(
+            *_on_the_disc(gap, task),
+            f" Depending on which units are on, {name} is {numeral(layer.bias)} or one of these:",
+        ),
+        Grid(["formula", "on the disc, at least"], rows),
+        Paragraph(f"So {name} is positive on the disc."),
+    ]
+
+
 def _inside(layer: OneLayer, gap: _Gap, task: Task, name: str) -> list[Block]:
     """That the layer is positive on the inner disc."""
     tops = [_largest([unit], gap.inner) for unit in layer.units]
@@ -118,19 +158,14 @@ def _inside(layer: OneLayer, gap: _Gap, task: Task, name: str) -> list[Block]:
     elif drops:
         pairs = max((_largest(two, gap.inner) for two in combinations(layer.units, 2)), default=1)
         if pairs > 0 or max(drops) >= layer.bias:
-            return []
+            return _inside_by_subsets(layer, gap, task, name)
         end = (
             f"In the same way, any two of these add up to at most {numeral(pairs)}. So at most one "
             f"unit is on at a time, and {name} is at least {numeral(layer.bias - max(drops))}."
         )
     rows: list[list[Line]] = [[u.argument, top] for u, top in zip(layer.units, tops, strict=True)]
     return [
-        Paragraph(
-            f"Class {gap.inner_class} lies in the disc ",
-            compare(_square(task), "<=", gap.inner),
-            ". By the Cauchy-Schwarz inequality, a linear function on it is at most the radius "
-            "times the length of its vector of coefficients. That gives these bounds:",
-        ),
+        Paragraph(*_on_the_disc(gap, task), " That gives these bounds:"),
         Grid(["a unit's argument", "is at most"], rows),
         Paragraph(end),
     ]

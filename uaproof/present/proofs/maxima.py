@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import combinations, product
+from itertools import product
 
 from uaproof.kernel.claims.propositions import Possible
 from uaproof.kernel.core.normal import normal
@@ -11,8 +11,18 @@ from uaproof.kernel.core.terms import ZERO, Term, X, call, combination, compare,
 from uaproof.present.document import Block, Display, Paragraph, series
 
 _BY_PAIRS, _MOST_VALUES = 4, 5
-_MOST_FACTORS = 3
-"""A minimum of more maxima has too many terms when it is written without minima."""
+_MOST_FACTORS = 10
+"""No more sets of five values can have none inside another."""
+
+
+_WITHOUT_MINIMA = {
+    2: "min(u, v) = u + v − max(u, v)",
+    3: "min(u, v, w) = u + v + w − max(u, v) − max(u, w) − max(v, w) + max(u, v, w)",
+}
+_IN_GENERAL = (
+    "a minimum is the sum of its arguments, less the maximum of each two, plus the maximum of "
+    "each three, and so on"
+)
 
 
 def _of_all(name: str, values: Iterable[Term]) -> Term:
@@ -88,17 +98,17 @@ def _without_minima(sets: Sequence[frozenset[Term]], order: Sequence[Term]) -> l
         return _of_all("max", (v for v in order if v in values))
 
     weights: Counter[frozenset[Term]] = Counter()
-    for size in range(1, len(sets) + 1):
-        for chosen in combinations(sets, size):
-            weights[frozenset().union(*chosen)] += (-1) ** (size + 1)
-    law = "min(u, v) = u + v − max(u, v)"
-    if len(sets) == 3:
-        law = "min(u, v, w) = u + v + w − max(u, v) − max(u, w) − max(v, w) + max(u, v, w)"
+    for values in sets:  # min(A, B) = A + B - max(A, B), and a maximum goes through such sums.
+        for others, weight in list(weights.items()):
+            weights[values | others] -= weight
+        weights[values] += 1
+    terms = sorted(weights.items(), key=lambda term: len(term[0]))
+    law = _WITHOUT_MINIMA.get(len(sets), _IN_GENERAL)
     return [
         Paragraph("A maximum distributes over a minimum, so the target equals"),
         Display(_of_all("min", map(largest, sets))),
         Paragraph(f"Now {law}, as putting the values in order shows. So the target is"),
-        Display(combination((largest(values), c) for values, c in weights.items() if c)),
+        Display(combination((largest(values), c) for values, c in terms if c)),
         Paragraph("Networks can be added, side by side. So it is enough to get each maximum."),
     ]
 

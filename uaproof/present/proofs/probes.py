@@ -80,6 +80,7 @@ def probe_marks(task: Task, probes: Sequence[Probe]) -> list[Mark]:
 
 
 def looking_at(task: Task, probes: Sequence[Probe]) -> Iterable[Block]:
-    moved = "" if task.is_pointwise else " (after a small shift, if an edge runs through one)"
+    has_edges = task.classifies and not task.is_pointwise
+    moved = " (after a small shift, if an edge runs through one)" * has_edges
     yield Paragraph(f"A network that matches is right at these points{moved}:")
     yield probe_grid(task, probes)

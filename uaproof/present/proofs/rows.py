@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
+from uaproof.kernel.analysis.laws import is_zero
 from uaproof.kernel.claims.networks import Net
 from uaproof.kernel.claims.propositions import Matches, Not, Possible
 from uaproof.kernel.claims.rules.rows import Rows
@@ -55,6 +56,7 @@ def _score(task: Task, value: Term) -> Line:
 
 
 def _cell(value: Term) -> Line:
+    value = ZERO if value.op != "num" and not value.free and is_zero(value) else value
     return (value_text(value) or "?").replace("about ", "≈ ")
 
 
@@ -208,9 +210,9 @@ def explain(node: Node) -> Iterable[Block]:
     task, size = matches.task, matches.task.size or 0
     is_plain = _sees_only_the_sum(matches)
     if (is_plain or size > MOST_ROWS) and (grid := _by_sum(matches, size)):
-        how = "Each unit sees only the sum of the inputs, and the target depends only on that too."
+        how = "The output depends only on the sum of the inputs, and so does the target:"
         if not is_plain:
-            how = f"Working out all {size:,} points shows that only the sum of the inputs matters."
+            how = f"Working out all {size:,} points shows that only the sum of the inputs matters:"
         yield from (Paragraph(how), grid)
     else:
         units = _hidden_units(matches) if size <= MOST_ROWS else {}

@@ -5,10 +5,21 @@ from collections.abc import Sequence
 from uaproof.errors import Rejected
 from uaproof.kernel.analysis.germs import eventually
 from uaproof.kernel.core.normal import is_true, normal
-from uaproof.kernel.core.terms import ONE, TRUE, ZERO, Term, combination, compare, total, var
+from uaproof.kernel.core.terms import ONE, TRUE, ZERO, Term, combination, compare, make, total, var
 from uaproof.kernel.networks.probes import rank, right_at, surroundings
 from uaproof.kernel.networks.unrolling import listed_features
-from uaproof.present.document import MOST_ROWS, Block, Display, Inline, Paragraph, series
+from uaproof.present.document import (
+    MOST_ROWS,
+    Block,
+    Display,
+    Grid,
+    Inline,
+    Line,
+    Paragraph,
+    series,
+)
+from uaproof.present.proofs.cancelling import degree_of
+from uaproof.present.proofs.rows import MOST_INPUTS
 from uaproof.present.proofs.weighted_probes import WeightedProbes
 from uaproof.present.tidy import tidy
 
@@ -34,7 +45,9 @@ def _is_locally_constant(probes: WeightedProbes) -> bool:
 
 def _is_never_zero(probes: WeightedProbes) -> bool:
     """Whether the output is affine, cannot be constant, and is asked about all round each probe."""
-    is_affine = probes.is_listed and probes.family.hidden is None and probes.task.outputs == 1
+    family = probes.family
+    is_linear = not family.widths or degree_of(family.activation) in (0, 1)
+    is_affine = is_linear and family.hidden is None and probes.task.outputs == 1
     if not is_affine or probes.count > MOST_ROWS or not _has_both_classes(probes):
         return False
     return all(surroundings(probes.task, site) is TRUE for site in probes.sites)
@@ -168,4 +181,37 @@ def by_inequalities(probes: WeightedProbes) -> list[Block]:
         Paragraph(f"{add} up the inequalities of each class."),
         *(Display(f"class {k}: ", compare(both, relations[bool(k)], 0)) for k in (1, 0)),
         Paragraph("The two left sides are the same, so ", *end),
+    ]
+
+
+def by_rival_classes(probes: WeightedProbes) -> list[Block]:
+    """For an affine output for each class: that it beats a rival at each probe, and the sum."""
+    task, family = probes.task, probes.family
+    is_affine = probes.is_listed and family.hidden is None and not family.nonnegative
+    is_short = probes.count <= MOST_ROWS and len(task.inputs) <= MOST_INPUTS
+    if not (task.classes and task.is_pointwise and is_affine and is_short):
+        return []
+    rows: list[list[Line]] = []
+    used = set[int]()
+    for name, site, weights in zip(probes.names, probes.sites, probes.weights, strict=True):
+        own, point = site.wanted.index(TRUE), tuple(site.point.values())
+        for rival, weight in enumerate(weights):
+            if rival != own and weight is not ZERO:
+                left, right = (make("named", point, f"N{k + 1}") for k in (own, rival))
+                rows.append([name, task.classes[own], compare(left, ">", right), normal(-weight)])
+                used |= {own, rival}
+    names = series(f"N{k + 1} for the output of class {task.classes[k]}" for k in sorted(used))
+    return [
+        Paragraph(
+            "Suppose that there is such a network, and write ",
+            *names,
+            ". At each point the output of its own class must beat the others:",
+        ),
+        Grid(["", "class", "inequality", "multiply by"], rows),
+        Paragraph(
+            "Multiply as shown, and add up. Each output is a weighted sum of the "
+            f"inputs{' and a bias' * family.has_output_bias}. Written out, each of its weights "
+            "has the same coefficient on the left as on the right. So the two sides are equal: a "
+            "contradiction."
+        ),
     ]

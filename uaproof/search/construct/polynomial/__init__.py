@@ -106,7 +106,7 @@ def _decide(goal: Possible, larger: Possible, pieces: Spline, budget: Budget) ->
                     "A polynomial of this degree matches, but was not built in this family."
                 )
                 break
-        elif found is not None and degrees[-1] == top and (proof := _closed(larger, found)):
+        elif found is not None and degrees[-1] == top and (proof := _closed(larger, found, top)):
             return Answer(False, proof)
     return None
 
@@ -171,9 +171,11 @@ def _edges(task: Task, top: int) -> Iterator[Term]:
                 yield normal(sign * whole)
 
 
-def _closed(goal: Possible, found: Annihilate) -> Step | None:
+def _closed(goal: Possible, found: Annihilate, degree: int) -> Step | None:
     step = Annihilate(found.probes, found.weights, OPEN)
-    return step if accepts(Not(goal), step) else None
+    if not accepts(Not(goal), step):
+        return None
+    return at_round_points(goal, step, degree + 1) or step
 
 
 def _degree_sets(family: Family, top: int) -> Iterator[list[int]]:
