@@ -198,3 +198,16 @@ def test_an_average_over_points_is_bounded_by_the_weights():
     for norm in ("mean", "rms"):
         text = told("impossible", family={"width": 0}, norm=norm, **keys)
         assert "1/2, which is more than the tolerance 0.4" in text
+
+
+def test_a_fast_wave_is_looked_at_at_short_decimals():
+    keys = {"function": "sin(100*x)", "domain": UNIT, "within": "any"}
+    text = told("impossible", family={"activation": "sigmoid", "width": 3}, **keys)
+    assert "P1 0.02 " in text and "P9 0.27 " in text
+
+
+def test_the_exceptional_points_of_an_activation_do_not_help():
+    family = {"activation": "sign(x)^2", "width": "any"}
+    text = told("impossible", family=family, function="x", domain=UNIT, within="0.4")
+    assert "is constant, except at finitely many points" in text
+    assert "it is enough to rule out every constant" in text

@@ -39,7 +39,7 @@ def test_the_average_lies_between_two_tolerances(task, enough, too_little):
     for within in (enough, too_little):
         found = theorem(**keys(*task, within))
         assert found.truth is (within == enough)
-        assert "The mean" in explain(found).text()
+        assert "the mean" in explain(found).text().lower()
 
 
 def test_a_repeated_row_counts_each_time():

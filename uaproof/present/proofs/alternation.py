@@ -1,21 +1,25 @@
 """Too many changes of sign for sigmoids or polynomials."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from flint import fmpq
 
 from uaproof.kernel.claims.propositions import Possible
 from uaproof.kernel.claims.tasks import Family, Task
+from uaproof.kernel.core.normal import is_true, normal
 from uaproof.kernel.core.steps import denied, expect
-from uaproof.kernel.core.terms import Term, X, call, var
+from uaproof.kernel.core.terms import TRUE, ZERO, Term, X, call, num, var
+from uaproof.kernel.networks.probes import Probe
 from uaproof.kernel.networks.rules.alternation import Alternation
-from uaproof.present.document import Block, Display, Inline, Paragraph, series
+from uaproof.present.document import MOST_ROWS, Block, Display, Inline, Paragraph, series
 from uaproof.present.proofs import Findings, Mark, Node, register
 from uaproof.present.proofs.probes import looking_at, probe_marks, targets_at
 from uaproof.present.text import numeral, plural
 
 _MOST_KINDS = 4
 """Sets of values up to which a sentence can say which inputs take each."""
+_SCALES = (1, 10, 100, 1000, 10_000)
+"""The denominators that are tried for the probes."""
 
 
 def _pattern(step: Alternation) -> str:
@@ -45,6 +49,28 @@ def _box(task: Task, step: Alternation) -> list[Inline]:
     )
 
 
+def _with_few_digits(task: Task, step: Alternation) -> Sequence[Probe]:
+    """The probes of one input rounded, if each stays in its place and on its side of the level."""
+    if step.level is None or len(task.inputs) != 1 or task.outputs != 1 or not task.formulas:
+        return step.probes
+    targets = targets_at(task, step.probes)
+    sides = [1 if is_true(f, ">", num(step.level)) else -1 for (f,) in targets.values()]
+
+    def is_on_side(x: fmpq, side: int, level: fmpq) -> bool:
+        at = task.named([x])
+        if normal(task.domain, at) is not TRUE:
+            return False
+        return is_true(side * (normal(task.formulas[0], at) - level), ">", task.least_tolerance)
+
+    for scale in _SCALES if len(targets) <= MOST_ROWS else ():
+        places = [fmpq((x * scale + fmpq(1, 2)).floor(), scale) for (x,) in targets]
+        if len(set(places)) == len(places) and all(
+            is_on_side(x, side, step.level) for x, side in zip(places, sides, strict=True)
+        ):
+            return [(num(x),) for x in places]
+    return step.probes
+
+
 def explain(node: Node) -> Iterable[Block]:
     step, possible = expect(node.step, Alternation), denied(node.goal, Possible)
     family, task, terms = possible.family, possible.task, step.terms(possible.family)
@@ -61,8 +87,10 @@ def explain(node: Node) -> Iterable[Block]:
             f"network matches, the sign of {output} changes too.",
         )
     else:
-        yield from looking_at(task, step.probes)
-        yield Paragraph(f"{_pattern(step)}. So the sign of {output} alternates too.")
+        yield from looking_at(task, _with_few_digits(task, step))
+        margin = ", by more than the tolerance" * (task.within is not ZERO and not task.classifies)
+        margin += " if that is small" * bool(margin and task.within == "any")
+        yield Paragraph(f"{_pattern(step)}{margin}. So the sign of {output} alternates too.")
     yield _as_a_sum(family, step, output)
     if box and step.logistic is None:
         yield _polynomial_on_a_box(len(step.shape))
@@ -169,7 +197,8 @@ def findings(node: Node) -> Findings:
 
 
 def marks(node: Node) -> Iterable[Mark]:
-    return probe_marks(denied(node.goal, Possible).task, expect(node.step, Alternation).probes)
+    task = denied(node.goal, Possible).task
+    return probe_marks(task, _with_few_digits(task, expect(node.step, Alternation)))
 
 
 register(Alternation, explain=explain, findings=findings, marks=marks)

@@ -172,6 +172,12 @@ def _covered_by_terms(possible: Possible, conditions: Sequence[_Condition]) -> I
         *example,
     )
     has_corners = not is_step and any(len(c.terms) == 4 for c in conditions)
+    if has_corners and _pattern(conditions):
+        yield Paragraph(
+            "On a rectangle, z = w·x + b has the same sum on both diagonals. So has relu(z), "
+            "unless z changes sign. If it does, and moves along both sides, then relu(z) has the "
+            "larger sum on the diagonal that joins the least and the greatest z."
+        )
     slopes = ", on whether w·x rises or falls between neighbouring points," * has_corners
     yield Paragraph(
         f"What a term covers depends only on the sign of v{slopes} and on how the {noun} "

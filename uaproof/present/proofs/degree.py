@@ -7,7 +7,7 @@ from math import comb, prod
 
 from flint import fmpq
 
-from uaproof.kernel.analysis.regularity import between, powers
+from uaproof.kernel.analysis.regularity import between, in_box, powers
 from uaproof.kernel.claims.propositions import Dense, Possible
 from uaproof.kernel.claims.tasks import Family, Task
 from uaproof.kernel.core.derivatives import derivative, is_smooth
@@ -55,7 +55,7 @@ from uaproof.present.proofs.bends import by_equal_intervals, by_round_intervals
 from uaproof.present.proofs.rows import target_cells
 from uaproof.present.proofs.sentences import SHORT
 from uaproof.present.rational import size
-from uaproof.present.text import listed, numeral, plural, rounded
+from uaproof.present.text import hyperplane_name, listed, numeral, plural, rounded
 from uaproof.present.tidy import tidy
 
 _FEW_WINDOWS = 5
@@ -138,7 +138,7 @@ def explain(node: Node) -> Iterable[Block]:
     family, task = possible.family, possible.task
     match step:
         case Degree():
-            yield from _degree(family, step)
+            yield from _degree(family, task, step)
             yield from beyond(node).explain()
         case Restrict(origin=origin, direction=direction):
             line = [tidy(normal(a + b * X)) for a, b in zip(origin, direction, strict=True)]
@@ -255,7 +255,7 @@ def _oscillation(family: Family, task: Task, step: Oscillation) -> Iterator[Bloc
     )
 
 
-def _degree(family: Family, step: Degree) -> Iterator[Block]:
+def _degree(family: Family, task: Task, step: Degree) -> Iterator[Block]:
     own, top = max(powers(step.spline.pieces[0])), step.spline.degree(family)
     layers = len(family.widths)
     if own == 1 and not step.spline.knots:
@@ -266,7 +266,14 @@ def _degree(family: Family, step: Degree) -> Iterator[Block]:
         )
         return
     start = "Away from there, a" if step.spline.knots else "A"
-    exceptions = ", except on finitely many hyperplanes" * bool(step.spline.knots)
+    exceptions = ""
+    if step.spline.knots and layers == 1:
+        size = len(task.inputs)
+        where = "at" if size == 1 else "on"
+        noun = "point" if size == 1 else hyperplane_name(size)
+        exceptions = f", except {where} finitely many {noun}s"
+    elif step.spline.knots:
+        exceptions = ", except on a set with no interior"
     growth = f"Each of the {layers} hidden layers multiplies the degree by at most {own}. "
     yield Paragraph(
         *_activation(step.spline, family.activation),
@@ -275,10 +282,13 @@ def _degree(family: Family, step: Degree) -> Iterator[Block]:
         f"So every network, however wide, is {_polynomial(top)}{exceptions}.",
     )
     if step.spline.knots:
+        formula = ("constant", "affine function")[top] if top < 2 else "polynomial"
         yield Paragraph(
-            "Each point below is a limit of points off them, and the target is continuous. So if "
-            "the network is close to the target, that one formula is as close at those points "
-            "too. From here on, we take the network to be that formula everywhere."
+            "The target is continuous for ",
+            in_box(task.inputs, step.box),
+            f". If a network errs by at most E there, then so does its {formula}, even at the "
+            "exceptional points, as each of those is a limit of other points. So it is enough to "
+            f"rule out every {formula}.",
         )
 
 

@@ -105,7 +105,9 @@ def explain(node: Node) -> Iterable[Block]:
         return
     step = _with_a_round_centre(step, task)
     size, (near, far, so) = len(task.inputs), _values(step, task)
-    start = f"{'Around' if task.classifies else 'At'} the point P = {place(step.centre)}, {near}. "
+    start = (
+        f"{'At and near' if task.classifies else 'At'} the point P = {place(step.centre)}, {near}. "
+    )
     if size == 1 and not _is_deep(node) and len(node.children) != 3:
         yield _at_three_points(step, task) or Paragraph(
             f"{start}Further out, on the left and on the right, {far}. {so} at P than somewhere "
@@ -118,7 +120,8 @@ def explain(node: Node) -> Iterable[Block]:
     yield Paragraph(
         f"{start}The {rim} ",
         compare(step.gauge, "==", _short_decimal(step.low, step.high)),
-        f" surrounds P; call it the rim. {'Around it' if task.classifies else 'There'} {far}.",
+        f" surrounds P; call it the rim. {'On it and near it' if task.classifies else 'There'}, "
+        f"{far}.",
         f" {so} at P than anywhere on the rim." * (not has_edges),
     )
     if not _is_deep(node):
@@ -126,7 +129,7 @@ def explain(node: Node) -> Iterable[Block]:
         return
     if has_edges:
         yield _despite_edges(step, task)
-    yield from _by_open_maps(size, is_peak=step.inner)
+    yield from _by_open_maps(size, is_peak=step.inner, is_rising=step.rising)
 
 
 def _despite_edges(step: MaximumPrinciple, task: Task) -> Block:
@@ -139,26 +142,32 @@ def _despite_edges(step: MaximumPrinciple, task: Task) -> Block:
         "other class too.)"
     )
     return Paragraph(
-        "The network errs only on edges, which fill no ball, and it is continuous. So the output "
-        f"is at {bound} 0 on the rim and, after moving P a little, {sign} at P."
+        "The points where the network errs form a set with no interior. So each point of the rim "
+        "is a limit of points where it is right, and by continuity the output is at "
+        f"{bound} 0 on the rim. It is also right at some point near P. Move P there, so that the "
+        f"output is {sign} at P."
         f"{zero * (task.tie == step.inner)} Thus it is {way} at P than anywhere on the rim."
     )
 
 
-def _by_open_maps(size: int, *, is_peak: bool) -> Iterable[Block]:
+def _by_open_maps(size: int, *, is_peak: bool, is_rising: bool) -> Iterable[Block]:
     extreme, way = ("largest", "higher") if is_peak else ("smallest", "lower")
     yield Paragraph(
-        "That stays so if the network is changed by little enough, and we use this to make each "
-        f"hidden layer reversible. No layer is wider than the {plural(size, 'input')}, so with "
-        f"idle units added, each has a {size} by {size} matrix. Move its entries a little to make "
-        "it invertible. The activation is monotone; add a tiny multiple of its argument to make "
-        "it strictly so."
+        f"No layer is wider than the {plural(size, 'input')}, so with idle units added, each has a "
+        f"{size} by {size} matrix. Move its entries a little to make it invertible. The activation "
+        f"σ is monotone; replace it by σ(z) {'+' if is_rising else '−'} t·z, with a small t > 0."
     )
     yield Paragraph(
-        "Now a small enough move of the last hidden layer's values, in any direction, comes from "
-        "a small move of the input: undo the layers one by one. The output is an affine function "
-        f"of those values, and is not constant, so some such move makes it {way}. Hence the "
-        f"output has no local {'maximum' if is_peak else 'minimum'}."
+        "The output is a continuous function of the input, the weights and t together. So it is "
+        "uniformly continuous while these stay in a closed and bounded set. Hence, if the changes "
+        f"are small enough, the new output too is {way} at P than anywhere on the rim."
+    )
+    yield Paragraph(
+        "The new activation is continuous, strictly monotone and unbounded both ways, so it has a "
+        "continuous inverse. So has each matrix, and hence so have the hidden layers together. "
+        "Thus any small move of the last hidden layer's values comes from a small move of the "
+        "input. The output is an affine function of those values, and is not constant, so some "
+        f"such move makes it {way}. Hence it has no local {'maximum' if is_peak else 'minimum'}."
     )
     yield Paragraph(
         f"But it is continuous, so on the closed region within the rim it has a {extreme} value. "

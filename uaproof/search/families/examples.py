@@ -86,6 +86,10 @@ def hard_examples(goal: Contains) -> Iterator[Net]:
     if len(other.widths) == 1 and other.widths[0] != 1:
         pair = [[sign, *[0] * len(goal.inputs)] for sign in (1, -1)]  # unbounded both ways
         yield Net(goal.inputs, (layer(pair, other.activation), layer([[1, -1, 0]] * goal.outputs)))
+    if len(other.widths) == 2 and len(goal.inputs) > 1:  # The second layer's boundary is bent.
+        axes = [[int(i == j) for i in range(len(goal.inputs) + 1)] for j in (0, 1)]
+        hidden = (layer(rows, other.activation) for rows in (axes, [[1, 1, -1]]))
+        yield Net(goal.inputs, (*hidden, layer([[1, 0]] * goal.outputs)))
     ours = max((width or 0 for width in goal.family.widths), default=0)
     for most, ratio in product(dict.fromkeys((1, 2, ours + 1)), (0, 1, -1)):
         widths = tuple(min(width or most, most) for width in other.widths)
