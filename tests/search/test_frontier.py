@@ -93,7 +93,7 @@ def pieces(widths, inputs, **bounds):
         (cannot("sigmoid", 2, depth=3, region="x^2 + y^2 < 1"), "has no local m"),
         (pieces([1, 4], 1, equals=6), "at most 1 + 4 kinks"),
         (pieces([2, 3], 1, equals=9), "at most twice"),
-        (pieces([2, 2], 2, equals=10), "two of the parts are one piece"),
+        (pieces([2, 2], 2, equals=10), "two of the 11 parts merge"),
         (pieces([2, 1], 1, equals=5), "5 pieces"),
     ],
 )
