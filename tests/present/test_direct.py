@@ -45,6 +45,8 @@ def proof(formula, domain="", least=1):
         ("grad(logsumexp(x), x) == softmax(x)", X, "x[j]) == exp(x[j])/sum(exp(x))."),
         ("sum(x^2) == 0 implies x == 0", X, "so each of them is 0"),
         ("convex(logsumexp(x), x)", X, "As exp is convex,"),
+        ("floor(x + floor(x/2) + n) == floor(x) + floor(x/2) + n", "", "taken out of a floor"),
+        ("((x mod 6) + n) mod 3 == (x + n) mod 3", "", "by a multiple of 3"),
         ("sum(k, k, 1, n) == n*(n + 1)/2", "", "Splitting off the last term,"),
         ("(1 + h)^n >= 1 + n*h", "h >= 0", "== (h + 1)*((1 + h)^n - 1 - n*h) + h^2*n"),
     ],
@@ -58,6 +60,9 @@ def test_a_lecturers_argument_is_found(formula, domain, words):
     [
         ("max(x) < logsumexp(x)", X),
         ("softmax(x) < 1", X),
+        ("floor(x + n/2) == floor(x) + n/2", ""),
+        ("((x mod 6) + n) mod 4 == (x + n) mod 4", ""),
+        ("((x mod 6)/4 + n) mod 3 == (x/4 + n) mod 3", ""),
         ("(1 + h)^n > 1 + n*h", "h >= 0"),
         ("dot(x, y) <= max(x)", f"{XY} and sum(y) == 1"),
         ("sum(x)^2 <= sum(x^2)", X),

@@ -69,7 +69,7 @@ def test_a_classifier_keeps_its_name_and_is_bounded_before_its_softmax():
     f = model(6, 12, 3, last="softmax")
     best = forward(f, np.zeros((1, 6))).argmax() + 1
     text = told(f, f"argmax(f(x)) == {best}", "norm(x) <= 0.01")
-    assert f"argmax(f(x)) == {best} (where x = [x1, x2, ..., x6])" in text
+    assert f"(where x = [x1, x2, ..., x6]): argmax(f(x)) == {best}." in text
     assert "Here f is the given network" in text
     assert "f(x1, x2, ..., x6) == softmax(z)" in text
     assert len(re.findall(rf"z\[{best}\] - z\[\d\] >= \d", text)) == 2

@@ -79,7 +79,7 @@ def _is_premise(t: Term) -> bool:
 
 def whole(t: Term) -> Term | None:
     """The term that a condition says is a whole number."""
-    is_one = t.op == "cmp" and t.data == NIL and t.args[0].op == "floor"
+    is_one = t.op == "cmp" and t.data == NIL and t.args[0].op == "floor" != t.args[1].op
     return t.args[1] if is_one and t.args[0].args[0] is t.args[1] else None
 
 

@@ -69,7 +69,20 @@ def over_arrays(formula: Term, names: Sequence[str]) -> tuple[list[Words], Words
     if others := [name for name in names if var(name) not in entries]:
         scopes.append(["all real ", *_names(others)])
     firsts = series((next(subterms(array)) for array in arrays.values()), ", ")
-    return scopes, [*spoken(written), " (their entries are ", *firsts, " and so on)"]
+    whose = "their entries" if len(arrays) > 1 else f"the entries of {show(next(iter(arrays)))}"
+    return scopes, [*spoken(written), f" ({whose} are ", *firsts, " and so on)"]
+
+
+def with_arrays_once(words: Words) -> Words:
+    """Only the first formula that is written in an array says what its entries are."""
+    found, given = Words(), set[Term]()
+    for word in words:
+        if isinstance(word, Term) and word.op == "where" and given.issuperset(word.args[1:]):
+            found.append(word.args[0])
+            continue
+        found.append(word)
+        given.update(word.args[1:] if isinstance(word, Term) and word.op == "where" else ())
+    return found
 
 
 def _shape(array: Term) -> Shape:

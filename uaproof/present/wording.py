@@ -279,7 +279,7 @@ def _holds(p: claims.Holds, *outer: Words) -> Words:
     if p.domain is TRUE and (found := scopes.over_arrays(p.formula, names)):
         return _quantified([*every, *found[0]], (), found[1])
     own, conditions = scopes.ranges(names, [p.domain])
-    return _quantified([*every, *own], conditions, _assertion(p.formula))
+    return scopes.with_arrays_once(_quantified([*every, *own], conditions, _assertion(p.formula)))
 
 
 def _assertion(formula: Term) -> Words:

@@ -10,6 +10,7 @@ from uaproof.kernel.core.state import State
 from uaproof.kernel.core.terms import (
     BINDERS,
     NIL,
+    TRUE,
     ZERO,
     Term,
     all_of,
@@ -17,6 +18,7 @@ from uaproof.kernel.core.terms import (
     combination,
     compare,
     make,
+    num,
     subterms,
     var,
 )
@@ -136,7 +138,12 @@ def identity(equation: Term, known: State) -> Iterator[Block]:
         value = factored(plain[0])
         yield from _one_fraction(sides[0], value) or _common_value(equation, sides, value)
         return
-    if "pow" in equation.ops:
+    bases = {t.args[0] for t in subterms(equation) if t.op == "pow"}
+    if num(-1) in bases and "cos" in equation.ops:
+        yield Paragraph(
+            "For a whole number k, both (-1)^k and cos(πk) are 1 if k is even, else -1."
+        )
+    elif any(known.normal(compare(base, "<=", 0)) is not TRUE for base in bases):
         yield Paragraph("For a > 0, a power a^s is exp(s·log(a)), and log undoes exp.")
         one, other = (normal(simplified(side, known)) for side in plain)
         if one is other:

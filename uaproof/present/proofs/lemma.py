@@ -76,7 +76,10 @@ def explain(node: Node) -> Iterable[Block]:
     if _is_a_congruence(premises, conclusion):
         for use in step.uses[:MOST_USES]:
             sides = readable(substitute(conclusion, use))
-            yield from said(["Wherever their arguments are equal,"], sides)
+            equal = substitute(all_of(premises), use)
+            is_given = node.aim is not None and node.aim.follows(equal)
+            lead = "By the hypotheses, the" if is_given else "Wherever their"
+            yield from said([f"{lead} arguments are equal,{' so' * is_given}"], sides)
         yield from node.then(rest, *facts)
         return
     given = ["If ", *series(map(tidy, premises)), ", then "] if premises else ["For all values, "]

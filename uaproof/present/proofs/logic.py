@@ -12,7 +12,7 @@ from uaproof.kernel.core.rules.split import Split
 from uaproof.kernel.core.sequents import Sequent
 from uaproof.kernel.core.state import State
 from uaproof.kernel.core.steps import expect, stance
-from uaproof.kernel.core.terms import BINDERS, NIL, TRUE, ZERO, Term, call, compare
+from uaproof.kernel.core.terms import BINDERS, NIL, TRUE, ZERO, Term, call, compare, subterms
 from uaproof.present.document import Block, Case, Inline, Paragraph
 from uaproof.present.points import at, evaluation, exact_part, failure, in_order, mismatch
 from uaproof.present.proofs import Findings, Node, register
@@ -85,20 +85,22 @@ def explain(node: Node) -> Iterable[Block]:
         claim = _holds(node)
         proof = node.children[0]
         is_logic = isinstance(proof.step, Deny)
-        if not is_logic and (induction := _by_induction(claim)):
-            yield from induction
+        if not is_logic and (direct := _with_whole_numbers(claim)):
+            yield from direct
             return
         yield from (
             proof.explain() if is_logic else proof.forwards(Aim((claim.domain,), claim.formula))
         )
 
 
-def _by_induction(claim: Holds) -> list[Block]:
-    if "pow" not in claim.formula.ops or not (whole := whole_names(claim.domain)):
+def _with_whole_numbers(claim: Holds) -> list[Block]:
+    formula, whole = claim.formula, whole_names(claim.domain)
+    is_nested = any(t.op in t.args[0].ops for t in subterms(formula) if t.op in ("floor", "mod"))
+    if not (is_nested or (whole and "pow" in formula.ops)):
         return []
-    from uaproof.present.proofs.direct import proof_by_induction  # few claims need it
+    from uaproof.present.proofs.direct import proof_with_whole_numbers  # few claims need it
 
-    return proof_by_induction(Sequent((claim.domain,), claim.formula, whole))
+    return proof_with_whole_numbers(Sequent((claim.domain,), formula, whole))
 
 
 def _counterexample(node: Node) -> Iterable[Block]:

@@ -48,12 +48,14 @@ def proof_of_claim(claim: Sequent, witnesses: Sequence[Term] = ()) -> list[Block
     return []
 
 
-def proof_by_induction(claim: Sequent) -> list[Block]:
-    """For a claim that needs no logic, but has a whole number as an exponent."""
+def proof_with_whole_numbers(claim: Sequent) -> list[Block]:
+    """For a claim that needs no logic: by induction on an exponent, or by the laws of rounding."""
     goal = _plain(claim.conclusion)
     board = _board(goal, claim.hypotheses, claim.whole, Work(_FOR_A_STEP))
     with suppress(Rejected, TooLarge):
-        return by_induction(board, goal, prove) or []
+        is_rounded = not goal.ops.isdisjoint({"floor", "mod"})
+        found = by_calculation(board, goal) if is_rounded else by_induction(board, goal, prove)
+        return found or []
     return []
 
 

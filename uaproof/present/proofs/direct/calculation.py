@@ -41,6 +41,8 @@ def _laws(board: Board, *sides: Term) -> list[Law]:
         rewrites.by_continuity,
         rewrites.by_known_case,
         rewrites.by_order,
+        rewrites.by_whole_numbers,
+        rewrites.by_remainders,
         rewrites.by_logarithms,
         rewrites.by_exponentials,
         rewrites.by_linearity,

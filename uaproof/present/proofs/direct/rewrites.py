@@ -185,6 +185,33 @@ def in_factors(board: Board, t: Term) -> Term:
     return flat(atoms.restored(factored(atoms.hidden(t))))
 
 
+def by_whole_numbers(board: Board, t: Term) -> Change | None:
+    if t.op != "floor" or any(by_whole_numbers(board, u) for u in outer(*t.args)):
+        return None
+    if board.is_whole(t.args[0]):
+        return Change(t.args[0], "as a whole number is its own floor")
+    atoms = board.work.atoms
+    summands = parts(flat(atoms.restored(tidy(normal(atoms.hidden(t.args[0]))))))
+    if not (whole := [p for p in summands if board.is_whole(joined([p]))]):
+        return None
+    rest = call("floor", joined(p for p in summands if p not in whole))
+    return Change(rest + joined(whole), "as a whole number can be taken out of a floor")
+
+
+def by_remainders(board: Board, t: Term) -> Change | None:
+    """Within a remainder by m, one by a multiple of m need not be taken."""
+    if t.op != "mod" or t.args[1].op != "num" or t.args[1] is ZERO:
+        return None
+    for scale, factors in parts(t.args[0]):
+        inner = product(factors)
+        if inner.op == "mod" and board.is_whole(num(scale) * inner.args[1] / t.args[1]):
+            others = joined(p for p in parts(t.args[0]) if p != (scale, factors))
+            plain = flat(num(scale) * inner.args[0] + others)
+            why: Line = ["as ", t.args[0], " differs from ", plain, " by a multiple of ", t.args[1]]
+            return Change(make("mod", (plain, t.args[1]), t.data), why)
+    return None
+
+
 def by_logarithms(board: Board, t: Term) -> Change | None:
     if t.op == "exp" and t.args[0].op == "log":
         return Change(t.args[0].args[0], "as exp undoes log")
