@@ -173,3 +173,15 @@ def test_a_large_given_network_has_a_plain_name():
 def test_a_sign_is_not_its_own_reason():
     blocks, _ = by_hand(Aim((TRUE,), compare(call("softplus", var("x")), ">", call("relu", X))))
     assert "since softplus(x) > 0" not in flat(blocks)
+
+
+@pytest.mark.parametrize(
+    ("integrand", "piece"),
+    [
+        ("(t - 1/3)*relu(1 - t)", "From 0 to 1 the integrand is -t^2 + 4/3*t - 1/3"),
+        ("relu(1 - abs(t - 1)) - relu(1 - abs(t - 3))", "From 3 to 4 the integrand is t - 4"),
+    ],
+)
+def test_an_improper_integral_that_cancels_is_worked_piece_by_piece(integrand, piece):
+    text = told(f"integral({integrand}, t, 0, inf) == 0")
+    assert piece in text and "to b the integrand is 0" in text

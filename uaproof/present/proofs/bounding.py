@@ -27,14 +27,14 @@ from uaproof.kernel.core.terms import (
     subterms,
     var,
 )
-from uaproof.present.document import Block, Inline, Paragraph, series, under
+from uaproof.present.document import Block, Inline, Line, Paragraph, series, under
 from uaproof.present.formulas import show
 from uaproof.present.naming import named
 from uaproof.present.proofs.aims import Aim, conjuncts, margin
 from uaproof.present.proofs.cases import cases_of
 from uaproof.present.proofs.curve_sketching import course_of
 from uaproof.present.proofs.derivatives import slopes
-from uaproof.present.proofs.grounds import bounded
+from uaproof.present.proofs.grounds import because, bounded
 from uaproof.present.proofs.laws import by_definition
 from uaproof.present.proofs.places import Real
 from uaproof.present.proofs.sentences import COMPARED, LONGEST, SHORT, said
@@ -142,8 +142,22 @@ def symmetry(pieces: list[Piece], bounds: Bounds, name: str) -> tuple[list[Piece
     parity = parity_of(pieces, name)
     if not parity or (parity < 0 and not bounds.is_symmetric):
         return pieces, []
-    kind = f"That is an {'even' if parity > 0 else 'odd'} function, so it is enough to take"
-    return right_half(pieces), said([kind], compare(var(name), ">=", 0))
+    kind = f"That is an {'even' if parity > 0 else 'odd'} function"
+    words = [kind, *because(_reflections(bounds.quantity)), ". So it is enough to take"]
+    return right_half(pieces), said(words, compare(var(name), ">=", 0))
+
+
+def _reflections(quantity: Term) -> list[Line]:
+    """What the activations in a formula do when the sign of their argument is changed."""
+    t = var("t")
+    images = {
+        "sigmoid": 1 - call("sigmoid", t),
+        "tanh": -call("tanh", t),
+        "erf": -call("erf", t),
+        **{op: call(op, t) - t for op in ("silu", "gelu", "softplus")},
+    }
+    used = (op for op in images if op in quantity.ops)
+    return [compare(call(op, -t), "==", images[op]) for op in used]
 
 
 def introduction(g: Term, bounds: Bounds) -> Block:
@@ -168,7 +182,7 @@ def by_variation(aim: Aim) -> list[Block]:
     blocks = [introduction(g, bounds), *mirrored]
     if len(pieces) > _MOST_PIECES or all(not piece.form.free for piece in pieces):
         return []
-    blocks += _reminder(pieces, name)
+    blocks += _reminder(pieces, name, has_slopes="diff" in bounds.quantity.ops)
     values: list[tuple[Real, bool]] = []
     for piece in pieces:
         if (found := _on_piece(piece, name, letters)) is None:
@@ -191,8 +205,8 @@ def _is_upper(limit: tuple[Term, int]) -> bool:
     return bool(limit[1] & NEG)
 
 
-def _reminder(pieces: Sequence[Piece], name: str) -> list[Block]:
-    """The derivatives and the law of limits that a course may use."""
+def _reminder(pieces: Sequence[Piece], name: str, *, has_slopes: bool) -> list[Block]:
+    """The law of limits that a course may use, and the derivatives unless the reader has them."""
     forms = [piece.form for piece in pieces]
     is_far = any(None in piece.box[:2] for piece in pieces)
     products = (t for t in subterms(*forms) if t.op == "mul" and any(a.op == "var" for a in t.args))
@@ -202,7 +216,8 @@ def _reminder(pieces: Sequence[Piece], name: str) -> list[Block]:
     far = " For limits, use that an exponential outweighs any power." * (is_far and is_open)
     where = bounded(var(name), pieces[0].box) if len(pieces) == 1 else TRUE
     place: list[Inline] = [] if where is TRUE else [" for ", where]
-    return [Paragraph("Find where it rises and falls", *place, *_slopes(forms), f".{far}")]
+    laws = [] if has_slopes else _slopes(forms)
+    return [Paragraph("Find where it rises and falls", *place, *laws, f".{far}")]
 
 
 def _slopes(forms: Sequence[Term]) -> list[Inline]:

@@ -23,7 +23,7 @@ from uaproof.kernel.analysis.sides import CONTINUOUS, Germ, beside
 from uaproof.kernel.core.derivatives import derivative, is_smooth
 from uaproof.kernel.core.functions import ANALYTIC, RIGID
 from uaproof.kernel.core.normal import normal
-from uaproof.kernel.core.rules.split import Unfold
+from uaproof.kernel.core.rules.split import Split, Unfold
 from uaproof.kernel.core.state import State
 from uaproof.kernel.core.steps import Step, expect
 from uaproof.kernel.core.terms import (
@@ -110,18 +110,29 @@ def _rewriting(node: Node, step: Rewrite) -> Iterator[Block]:
     finite = Paragraph("First put a finite ", var(outer.data[0]), f" in place of {far}.")
     if (outer.op, inside.op) != ("limit", "integral"):
         yield from calculation(proof) or _in_cases(proof, outer, equation)
-    elif step.body is ZERO:
-        yield from said(["The integrand is 0 throughout, so"], compare(outer, "==", 0))
-    elif inner := calculation(proof):
-        yield finite
-        yield from inner
+    elif step.body is ZERO and not primitives(proof.step):
+        lead = f"On the part that reaches to {far} the integrand is 0, so"
+        yield from said([lead], compare(outer, "==", 0))
     else:
         yield finite
-        found = primitives(proof.step)
-        lead: list[Inline] = (
-            ["The integrand has the antiderivative ", _plainest(found[0]), ", so"] if found else []
-        )
-        yield from said(lead or ["An antiderivative gives"], equation)
+        inner = calculation(_far_out(proof, outer))
+        yield from inner or said(["Integrating piece by piece gives"], equation)
+
+
+def _far_out(proof: Node, limit: Term) -> Node:
+    """Of the cases for the end of an integral, the one in which it may go to infinity."""
+
+    def is_unbounded(case: Node) -> bool:
+        names = all_of(case.state.conditions()).free
+        boxes = [case.state.box(name) for name in names if name.split("@")[0] == limit.data[0]]
+        ends = [box.low if limit.data[1:] == ("-inf",) else box.high for box in boxes]
+        return ends == [None]
+
+    while isinstance(proof.step, Split):
+        if len(cases := list(filter(is_unbounded, proof.children))) != 1:
+            break
+        proof = cases[0]
+    return proof
 
 
 def _in_cases(proof: Node, outer: Term, equation: Term) -> list[Block]:
@@ -314,7 +325,9 @@ def _behaviour(germ: Germ, body: Term, binder: Term, *, is_a_joint: bool) -> lis
             factored(shown) if has_fractions(shown) and shown.ops.isdisjoint(ANALYTIC) else shown
         )
         if (limit := germ.limit(form)) is None:
-            return [" equals ", shown, ", which has no finite limit."]
+            is_as_written = shown is tidy(binder.args[0])
+            which: list[Inline] = [] if is_as_written else [" equals ", shown, ", which"]
+            return [*which, " has no finite limit."]
         words: list[Inline] = [" equals ", shown]
         if binder.op == "diff" and binder.data[1] == 1:
             slope = germ.limit((form - limit) / (var(germ.name) - binder.args[1]))

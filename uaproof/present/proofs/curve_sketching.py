@@ -169,7 +169,7 @@ class _Study:
     def _zeros(self, factor: Term, letters: str) -> tuple[list[Real], list[Block]] | None:
         if (roots := real_roots(normal(factor), self.name)) is not None:
             zeros = self._merged(roots)
-            words = ["The factor ", factor, *_vanishing(zeros or [])]
+            words = ["The factor ", factor, *self._vanishing(factor, zeros or [])]
             return None if zeros is None else (zeros, [Paragraph(*words)] * bool(factor.args))
         if (direction := _direction(normal(factor), self.name)) in (NEG, POS):
             ends = [(self.left, 1), (self.right, -1)]
@@ -181,7 +181,7 @@ class _Study:
                 "The factor ",
                 factor,
                 f" {verb} strictly, term by term, and",
-                *_vanishing(zeros or []),
+                *self._vanishing(factor, zeros or []),
             ]
             return None if zeros is None else (zeros, [Paragraph(*words)])
         if not letters or (course := self.course(factor, letters)) is None:
@@ -192,8 +192,15 @@ class _Study:
         return zeros, [
             Paragraph("Let ", named, " = ", factor, ". Then"),
             *course.blocks,
-            Paragraph("Therefore ", named, *_vanishing(zeros)),
+            Paragraph("Therefore ", named, *self._vanishing(factor, zeros)),
         ]
+
+    def _vanishing(self, factor: Term, zeros: Sequence[Real]) -> list[Inline]:
+        if zeros:
+            return [" is 0 only at ", *series(zero.as_place() for zero in zeros), "."]
+        sign = self._sign_between(factor, self.left, self.right)
+        verdict = {POS: "stays positive", NEG: "stays negative"}.get(sign, "has no zero")
+        return [f" {verdict} inside this interval."]
 
     def _crossings(
         self, f: Term, places: Sequence[Real], values: Sequence[Real]
@@ -227,12 +234,6 @@ class _Study:
                 words += [f", then {verb}"] if words else [f" {verb} from ", *at(0)]
                 words += [" to ", *at(i + 1)]
         return words
-
-
-def _vanishing(zeros: Sequence[Real]) -> list[Inline]:
-    if not zeros:
-        return [" has no zero here."]
-    return [" is 0 only at ", *series(zero.as_place() for zero in zeros), "."]
 
 
 def _direction(p: Term, name: str) -> int:
