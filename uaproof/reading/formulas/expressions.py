@@ -14,6 +14,7 @@ from uaproof.reading.formulas.tokens import FRACTIONS, Token
 from uaproof.reading.messages import quote
 from uaproof.reading.numbers import decimal
 
+_PADDED = re.compile("0[0-9]+")
 _FOREIGN_NUMBER = re.compile(r"[0-9.]+_|0x[0-9A-Fa-f]{2}|0b[01]{2}")
 FACTORS = ("name", "quoted", "√", "⌊", "⌈")
 """What multiplies any factor that it plainly follows. A bracket may hold arguments instead."""
@@ -196,7 +197,7 @@ class Expressions(Cursor, ABC):
         if token.text in FRACTIONS:
             top, bottom = unicodedata.normalize("NFKC", token.text).split("⁄")
             return Node("number", token.at, (), decimal(top) / decimal(bottom))
-        if re.fullmatch("0[0-9]+", token.text):
+        if _PADDED.fullmatch(token.text):
             raise self.error("a whole number has no leading 0 and no commas", token.at)
         if "e" in token.text.lower():
             return Node("scientific", token.at, (), (decimal(token.text), token.text))

@@ -317,7 +317,7 @@ def is_function(scope: "Scope", name: str) -> bool:
         return not scope.source.is_value(name)
     if name in scope.smooth or name in scope.functions or (name == "net" and scope.member):
         return True
-    return not is_known(scope, name, {}) and built_in(name) is not None
+    return built_in(name) is not None and not is_known(scope, name, {})
 
 
 def require_built_in(scope: "Scope", name: str, local: Locals) -> None:

@@ -104,6 +104,7 @@ def words(text: str) -> set[str]:
     return plain
 
 
+@lru_cache(maxsize=4096)
 def is_variable(name: str) -> bool:
     """Whether it may be a variable without being declared. w_1x_1 may be a product."""
     return _VARIABLE.fullmatch(name) is not None and not _PRODUCT.search(name)

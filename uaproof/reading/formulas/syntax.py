@@ -39,9 +39,11 @@ class Node(NamedTuple):
     data: Any = None
 
     def walk(self) -> Iterator["Node"]:
-        yield self
-        for part in self.parts:
-            yield from part.walk()
+        """Each piece before its parts, from left to right."""
+        waiting = [self]
+        while waiting:
+            yield (node := waiting.pop())
+            waiting += node.parts[::-1]
 
     def words(self) -> set[str]:
         """The names in it, those of functions too."""

@@ -51,13 +51,14 @@ _MISTAKES = {
     re.compile(r"(?<![_^])\{ *[0-9]+-[0-9]+ *\}"): "a range is written {1..5}",
     re.compile(r"_\{(?![A-Za-z0-9]+\})"): "write an index such as x[i + 1] or W[i, j] in brackets",
 }
-_JOINING = (("name", "for"), ("name", "at"))
+_JOINING = ("for", "at")
 """These are keywords only before a name."""
 
 
 def _scanned(text: str) -> Iterator[Token]:
     for found in _TOKEN.finditer(text):
-        kind, word = found.lastgroup, found[found.lastgroup or 0]
+        kind = found.lastgroup
+        word = found[kind or 0]
         if kind in ("name", "quoted"):
             try:
                 word = _LETTERS.get(word) or spelled(word)
@@ -82,7 +83,7 @@ def tokens(text: str) -> list[Token]:
             raise InvalidInput(f"{place(text, text.index(variant))}: {cause}")
     found = list(_scanned(text))
     for i, (word, following) in enumerate(pairwise(found)):
-        if word[:2] in _JOINING and following.kind in ("name", "quoted"):
+        if word.text in _JOINING and word.kind == "name" and following.kind in ("name", "quoted"):
             found[i] = word._replace(kind=word.text)
     return found
 
