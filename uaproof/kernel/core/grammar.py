@@ -88,7 +88,7 @@ def require_term(t: Term) -> None:
 
 def require_hints(step: Step) -> None:
     """Reject a step with a malformed term. Its inner steps have their own turn."""
-    waiting: list[Any] = [getattr(step, name) for name in _hint_names(type(step))]
+    waiting = _parts(step)
     while waiting:
         hint = waiting.pop()
         if isinstance(hint, Term):
@@ -98,9 +98,13 @@ def require_hints(step: Step) -> None:
         elif isinstance(hint, dict):
             waiting += hint.values()
         elif not isinstance(hint, Step):
-            waiting += [getattr(hint, name) for name in _hint_names(hint.__class__)]
+            waiting += _parts(hint)
+
+
+def _parts(value: Any) -> list[Any]:
+    return [getattr(value, name) for name in _field_names(value.__class__)]
 
 
 @cache
-def _hint_names(kind: type) -> tuple[str, ...]:
+def _field_names(kind: type) -> tuple[str, ...]:
     return tuple(f.name for f in fields(kind) if f.init) if is_dataclass(kind) else ()
