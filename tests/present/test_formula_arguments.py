@@ -185,3 +185,18 @@ def test_a_sign_is_not_its_own_reason():
 def test_an_improper_integral_that_cancels_is_worked_piece_by_piece(integrand, piece):
     text = told(f"integral({integrand}, t, 0, inf) == 0")
     assert piece in text and "to b the integrand is 0" in text
+
+
+@pytest.mark.parametrize(
+    ("formula", "reason"),
+    [
+        ("limit(x*sin(1/x), x, 0) == 0", "bounded. It is multiplied by something that tends to 0"),
+        ("limit((2*x^2 + 1)/(x^2 + 3), x, inf) == 2", "tends to 2, as its highest powers show"),
+        ("limit((x^2 - 1)/(x - 1), x, 1) == 2", "Cancelling, (x^2 - 1)/(x - 1) == x + 1"),
+        ("limit(log(1 + x)/x, x, 0) == 1", "has the Taylor series x - x^2/2"),
+        ("limit(x/sqrt(1 + x^2), x, -inf) == -1", "put -x in place of the root"),
+        ("limit(x*(sqrt(x^2 + 1) - x), x, inf) == 1/2", "Expand the root"),
+    ],
+)
+def test_a_limit_that_its_parts_leave_open_has_a_reason(formula, reason):
+    assert reason in told(formula)

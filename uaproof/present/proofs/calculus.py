@@ -111,12 +111,15 @@ def _rewriting(node: Node, step: Rewrite) -> Iterator[Block]:
     if (outer.op, inside.op) != ("limit", "integral"):
         yield from calculation(proof) or _in_cases(proof, outer, equation)
     elif step.body is ZERO and not primitives(proof.step):
-        lead = f"On the part that reaches to {far} the integrand is 0, so"
-        yield from said([lead], compare(outer, "==", 0))
+        vanishing = f"On the part that reaches to {far} the integrand is 0, so"
+        yield from said([vanishing], compare(outer, "==", 0))
     else:
         yield finite
         inner = calculation(_far_out(proof, outer))
-        yield from inner or said(["Integrating piece by piece gives"], equation)
+        lead: list[Inline] = ["Integrating piece by piece gives"]
+        if (found := primitives(proof.step)) and _without_guard(inside).args[0].ops <= RIGID:
+            lead = ["The integrand has the antiderivative ", _plainest(found[0]), ", so"]
+        yield from inner or said(lead, equation)
 
 
 def _far_out(proof: Node, limit: Term) -> Node:

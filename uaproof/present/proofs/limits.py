@@ -19,13 +19,22 @@ from uaproof.kernel.core.terms import (
     Term,
     call,
     compare,
+    rewrite,
     substitute,
     total,
     var,
 )
 from uaproof.present.document import Inline, Line, series
 from uaproof.present.proofs.laws import DEFINITIONS
-from uaproof.present.rational import factored, in_powers, outermost, plainest, size
+from uaproof.present.rational import (
+    factored,
+    has_fractions,
+    in_powers,
+    outermost,
+    plainest,
+    size,
+    up_to_order,
+)
 from uaproof.present.text import listed
 from uaproof.present.tidy import tidy
 
@@ -64,21 +73,67 @@ def limit_of_parts(germs: Sequence[Germ], body: Term, binder: Term) -> list[Inli
     end: Inline = tidy(germ.at) if germ.at is not None else "∞" if germ.side > 0 else "-∞"
     start = ["As ", variable, " tends to ", end]
     if not sides[-1]:
-        return ["The formula is ", plainest(simplified(written)), ", so"]
+        form = plainest(simplified(written))
+        if germ.at is not None and _is_cancelled(binder.args[0], form):
+            start = ["Cancelling, ", compare(binder.args[0], "==", form), ". ", *start]
+        return [*start, ", ", form, *_algebraic_end(germ, body), ". So"]
+    if is_open and len(parts) == 1 and (line := _asymptote(germ, parts[0], body)):
+        root, line = (tidy(substitute(t, {germ.name: variable})) for t in (parts[0], line))
+        gap = compare(root - line, "==", tidy(normal(root.args[0] - line**2)) / (root + line))
+        rest: list[Inline] = [" tends to 0. So put ", line, " in place of the root. This leaves"]
+        return [*start, ", ", gap, *rest]
     words = [*start, ", ", *series(sides[-1]), ". "]
     if sides[0] != sides[-1]:
         words = [*start, " from the left, ", *series(sides[0]), ". "]
         words += ["From the right, ", *series(sides[-1]), ". "]
     if not is_open:
         return [*words, "So" if sides[0] == sides[-1] else "Either way,"]
-    is_a_series = all(germ.at is not None and is_smooth(t) for t in parts)
+    is_a_wave = [t.op for t in parts] in (["sin"], ["cos"]) and limit_on(germ, parts[0]) is None
+    if is_a_wave and all(limit_on(each, normal(body / parts[0])) is ZERO for each in germs):
+        return [*words, "It is multiplied by something that tends to 0, so"]
+    is_a_series = all(_has_a_series(germ, t) for t in parts)
     has_logs = any(t.op in ("log", "softplus") for t in parts)
     if body.ops & _EXPONENTIAL and not has_logs and not is_a_series:
         return [*words, "An exponential outweighs any power, so"]
     is_one_log = [t.op for t in parts] == ["log"] and len(list(summands(normal(body)))) == 1
     if is_one_log and limit_on(germ, 1 / parts[0]) is ZERO and not _dominant(germ, parts[0]):
         return [*words, "But any power outweighs a logarithm, so"]
+    if any(t.op == "sqrt" and limit_on(germ, t) is None for t in parts):
+        return [*words, "Expand the root by the binomial series. The leading terms give"]
     return [*words, "Put that in, and drop the terms that tend to 0. This leaves"]
+
+
+def _algebraic_end(germ: Germ, body: Term) -> list[Inline]:
+    """What a formula without exponentials and the like tends to."""
+    if (limit := limit_on(germ, body)) is None:
+        return [" has a limit"]
+    is_open = germ.at is None and _is_indeterminate(germ, body)
+    return [" tends to ", plainest(limit), *[", as its highest powers show"] * is_open]
+
+
+def _is_cancelled(written: Term, form: Term) -> bool:
+    return has_fractions(written) and up_to_order(form) != up_to_order(tidy(written))
+
+
+def _asymptote(germ: Germ, root: Term, body: Term) -> Term | None:
+    """The line that a square root comes ever closer to, if the body has the same limit with it."""
+    x = var(germ.name)
+    if root.op != "sqrt" or germ.at is not None or not (slope := limit_on(germ, root / x)):
+        return None
+    if slope is ZERO or (offset := limit_on(germ, root - slope * x)) is None:
+        return None
+    line = normal(slope * x + offset)
+    replaced = rewrite(body, "sqrt", lambda t: line if t is root else t)
+    return line if limit_on(germ, replaced) is limit_on(germ, body) else None
+
+
+def _has_a_series(germ: Germ, part: Term) -> bool:
+    """Whether it is smooth around the place, which is finite."""
+    if germ.at is None or is_smooth(part):
+        return germ.at is not None
+    if part.op not in ("sqrt", "log") or not is_smooth(part.args[0]):
+        return False
+    return germ.state.signs(normal(substitute(part.args[0], {germ.name: germ.at}))) == POS
 
 
 def _tendencies(germ: Germ, parts: Sequence[Term], variable: Term, *, is_open: bool) -> list[Line]:
@@ -86,7 +141,7 @@ def _tendencies(germ: Germ, parts: Sequence[Term], variable: Term, *, is_open: b
     found: list[Line] = []
     for part in parts:
         shown = tidy(normal(substitute(part, {germ.name: variable})))
-        if is_open and germ.at is not None and is_smooth(part):
+        if is_open and germ.at is not None and _has_a_series(germ, part):
             start = substitute(_taylor(part, germ.name, germ.at), {germ.name: variable})
             found.append([shown, " has the Taylor series ", start, " + …"])
         elif (limit := limit_on(germ, part)) is not None:
