@@ -34,10 +34,10 @@ from uaproof.present.proofs.aims import Aim, conjuncts, margin
 from uaproof.present.proofs.cases import cases_of
 from uaproof.present.proofs.curve_sketching import course_of
 from uaproof.present.proofs.derivatives import slopes
-from uaproof.present.proofs.grounds import because, bounded
+from uaproof.present.proofs.grounds import bounded
 from uaproof.present.proofs.laws import by_definition
 from uaproof.present.proofs.places import Real
-from uaproof.present.proofs.sentences import COMPARED, LONGEST, SHORT, said
+from uaproof.present.proofs.sentences import COMPARED, LONGEST, SHORT, because, said
 from uaproof.present.rational import size
 from uaproof.present.tidy import tidy
 
