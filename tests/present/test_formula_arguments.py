@@ -200,3 +200,7 @@ def test_an_improper_integral_that_cancels_is_worked_piece_by_piece(integrand, p
 )
 def test_a_limit_that_its_parts_leave_open_has_a_reason(formula, reason):
     assert reason in told(formula)
+
+
+def test_an_equation_that_only_renames_a_wave_is_passed_over():
+    assert "two sides are equal" not in told("sin(x) + cos(x) < 1.42")

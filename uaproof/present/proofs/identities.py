@@ -198,7 +198,8 @@ def _common_value(equation: Term, forms: Sequence[Term], value: Term) -> list[Bl
             chains.append(equal_forms(side, *between, value))
     shown = [Display(*chain) for chain in chains if " == " in chain]
     if not shown:
-        return [Paragraph("So the two sides are equal.")] * all(side.args for side in equation.args)
+        is_news = all(side.args for side in equation.args) and normal(equation) is not TRUE
+        return [Paragraph("So the two sides are equal.")] * is_news
     lead = "Over a common denominator," if has_fractions(*forms) else "Collecting terms,"
     if any(side.op not in BINDERS and side.ops & {"integral", "limit"} for side in equation.args):
         lead = "Putting in these values,"

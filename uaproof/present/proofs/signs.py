@@ -440,7 +440,7 @@ def remark(p: Term, sign: Sign, case: Term) -> Line:
     if sign.detours and sign.other is None:
         return sign.detours[0]
     if sign.detours:
-        return [*start, ", as the logarithm and the square root are increasing."]
+        return [*start, ". ", *series(sign.detours, " ", " ")]
     if increasing:
         return [*start, f", as {increasing[0]}."]
     if up_to_order(sign.form) == up_to_order(p):
