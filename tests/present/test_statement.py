@@ -207,3 +207,8 @@ def test_a_matrix_of_a_fixed_size_is_quantified_whole():
         "For all W in R^(3, 4) and all x in R^4: W @ (2*x) == 2*(W @ x) "
         "(their entries are W1_1, x1 and so on)."
     )
+
+
+def test_a_comparison_of_numbers_is_printed_from_the_checked_term():
+    keys = {"kind": "holds", "formula": "ReLU(x_1) + x_2 >= 1/2", "domain": "x in [1, 2]^2"}
+    assert statement(build(keys)).endswith(": relu(x1) + x2 >= 1/2.")

@@ -34,6 +34,10 @@ def has_a_name(t: Term) -> bool:
     return (notation := _notation.get()) is not None and t in notation.calls
 
 
+def is_defined(name: str) -> bool:
+    return (notation := _notation.get()) is not None and name in notation.definitions
+
+
 def syntax_of(t: Term) -> Term | None:
     """The author's own formula, if the whole of one was read as this term."""
     return notation.written.get(t) if (notation := _notation.get()) else None

@@ -6,12 +6,24 @@ from contextvars import ContextVar
 from itertools import groupby, product
 
 from uaproof.kernel.claims.universal import Shape, Universal
-from uaproof.kernel.core.terms import NIL, TRUE, Term, all_of, conjuncts, make, num, subterms, var
+from uaproof.kernel.core.functions import ARITY
+from uaproof.kernel.core.terms import (
+    NIL,
+    RELATIONS,
+    TRUE,
+    Term,
+    all_of,
+    conjuncts,
+    make,
+    num,
+    subterms,
+    var,
+)
 from uaproof.present.connectives import enclosed, spoken
 from uaproof.present.document import Inline, series
 from uaproof.present.formulas import show
 from uaproof.present.layout import lists_sets, with_functions
-from uaproof.present.naming import has_a_name, is_as_written, named, syntax_of
+from uaproof.present.naming import has_a_name, is_as_written, is_defined, named, syntax_of
 from uaproof.present.networks import written_out
 from uaproof.present.text import listed, numeral, runs
 
@@ -103,10 +115,42 @@ def _as_written(t: Term) -> Term:
 
 
 def _preferred(shown: Term, syntax: Term | None) -> Term:
-    """The author's formula, unless the term has sets for its bounds or spares its arrays."""
-    if syntax is None or (lists_sets(shown) and not _is_membership(syntax)):
+    """The checked term, or the author's formula if reading has written some of it out.
+
+    The term also serves if it has sets for its bounds, or spares its arrays.
+    """
+    if syntax is None or _keeps_its_form(syntax, shown):
+        return shown
+    if lists_sets(shown) and not _is_membership(syntax):
         return shown
     return min(syntax, shown, key=lambda t: len(show(t))) if syntax.op == "where" else syntax
+
+
+def _keeps_its_form(syntax: Term, shown: Term) -> bool:
+    """Whether a formula only compares numbers, and its term has each definition that it names."""
+    if syntax.op != "infix":
+        return False
+    if set(syntax.data) <= {"and", "or"}:
+        return all(_keeps_its_form(part, shown) for part in syntax.args)
+    kept = {t.data for t in subterms(shown) if t.op == "named"}
+    is_comparison = len(syntax.args) == 2 and syntax.data[0] in RELATIONS
+    return is_comparison and all(_is_kept(part, kept) for part in subterms(*syntax.args))
+
+
+def _is_kept(part: Term, definitions: set[str]) -> bool:
+    """Reading writes out arrays and shorthands, and does the arithmetic of plain numbers."""
+    if part.op == "var":
+        return not shape_of(part.data) and (part.data in definitions or not is_defined(part.data))
+    if part.op == "named":
+        is_built_in = len(part.args) == ARITY.get(part.data.lower())
+        return part.data in definitions or (is_built_in and not is_defined(part.data))
+    is_arithmetic = part.op in ("sum", "mul", "pow", "mod") and bool(part.free)
+    return is_arithmetic or part.op in ("num", "pi") or _is_a_fraction(part)
+
+
+def _is_a_fraction(t: Term) -> bool:
+    is_negated = t.op == "sum" and len(t.args) == 1
+    return (is_negated or (t.op, t.data) == ("mul", (1, -1))) and all(a.op == "num" for a in t.args)
 
 
 def variables(names: Sequence[str]) -> Words:
