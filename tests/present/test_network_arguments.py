@@ -211,3 +211,13 @@ def test_the_exceptional_points_of_an_activation_do_not_help():
     text = told("impossible", family=family, function="x", domain=UNIT, within="0.4")
     assert "is constant, except at finitely many points" in text
     assert "it is enough to rule out every constant" in text
+
+
+def test_one_monotone_unit_fails_at_round_points():
+    text = told("impossible", family=relus(1), region="x > 0 and y > 0")
+    assert "2*z(1, 1) == z(-1, 3) + z(3, -1)" in text and "Edges do not help" in text
+
+
+def test_a_curved_border_needs_no_large_multipliers():
+    text = told("impossible", family={"width": 0}, region="y > x^2", domain="x, y in [0, 1]")
+    assert "But z is affine" in text and "multiply by" not in text

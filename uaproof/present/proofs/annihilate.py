@@ -36,8 +36,15 @@ from uaproof.present.proofs.cancelling import (
 from uaproof.present.proofs.crossings import by_crossing, crossed_pair
 from uaproof.present.proofs.facts import readable
 from uaproof.present.proofs.linear_laws import by_a_law, by_chebyshev, by_differences
+from uaproof.present.proofs.midpoints import midpoint_marks
 from uaproof.present.proofs.probes import SUPPOSE_CLASSES
-from uaproof.present.proofs.separability import by_inequalities, by_rival_classes, why_right
+from uaproof.present.proofs.separability import (
+    by_inequalities,
+    by_rival_classes,
+    by_round_points,
+    simpler_midpoint,
+    why_right,
+)
 from uaproof.present.proofs.tolerance import beside_tolerance
 from uaproof.present.proofs.weighted_probes import WeightedProbes, by_size
 from uaproof.present.text import listed, numeral
@@ -48,6 +55,7 @@ _MOST_SHARES = 8
 
 
 _ARGUMENTS = (
+    by_round_points,
     by_inequalities,
     by_rival_classes,
     by_crossing,
@@ -178,7 +186,8 @@ def _why_zero(probes: WeightedProbes) -> str:
         )
     elif probes.is_about_sides:
         cause = (
-            f"Wherever a {probes.noun} lies, the weights on each side of it add up to 0. Hence "
+            f"Take any one {probes.noun}. Once ε is small enough, the weights on each side of it "
+            "add up to 0. Hence, for small ε, "
             "each hidden unit has a weighted sum of 0"
         )
     else:
@@ -278,7 +287,7 @@ def marks(node: Node) -> Iterable[Mark]:
     probes = WeightedProbes(node)
     if pair := crossed_pair(probes):
         return [Mark(tuple(at.point), name) for at, name in zip(pair, "AB", strict=True)]
-    return [
+    return midpoint_marks(simpler_midpoint(probes)) or [
         Mark(p, name.removeprefix("row "))
         for p, name in zip(probes.points, probes.names, strict=True)
     ]

@@ -4,7 +4,6 @@ Each function gives nothing unless it has found points for which its argument is
 """
 
 from collections.abc import Sequence
-from itertools import combinations_with_replacement
 
 from flint import fmpq
 
@@ -12,44 +11,14 @@ from uaproof.kernel.claims.finite import Point
 from uaproof.kernel.claims.propositions import Possible
 from uaproof.kernel.claims.tasks import Task
 from uaproof.kernel.core.normal import is_true, normal
-from uaproof.kernel.core.terms import TRUE, ZERO, Term, call, compare
+from uaproof.kernel.core.terms import TRUE, ZERO, Term, call
 from uaproof.kernel.geometry.rules.cuts import is_cellwise_constant
 from uaproof.kernel.networks.activations import breaks
 from uaproof.kernel.networks.hypotheses import hyperplanes
-from uaproof.present.document import MOST_ROWS, Block, Display, Grid, Paragraph
-from uaproof.present.proofs.probes import Targets, place, two_sides
-from uaproof.present.proofs.rows import MOST_INPUTS, target_cells
+from uaproof.present.document import MOST_ROWS, Block, Grid, Paragraph
+from uaproof.present.proofs.probes import Targets, place
+from uaproof.present.proofs.rows import target_cells
 from uaproof.present.text import listed, plural
-
-
-def by_midpoints(targets: Targets) -> list[Block]:
-    """For an output that is monotone in an affine z: a pair of each class, with one midpoint."""
-    if any(len(point) > MOST_INPUTS for point in targets):
-        return []
-    by_sum: dict[bool, dict[Point, tuple[Point, Point]]] = {True: {}, False: {}}
-    for p, q in combinations_with_replacement(targets, 2):
-        if targets[p] == targets[q]:
-            by_sum[targets[p][0] is TRUE].setdefault(tuple(map(fmpq.__add__, p, q)), (p, q))
-    shared = next((key for key in by_sum[True] if key in by_sum[False]), None)
-    if shared is None:
-        return []
-    weighted = [
-        (point, fmpq(sign * pair.count(point)))
-        for pair, sign in ((by_sum[True][shared], 1), (by_sum[False][shared], -1))
-        for point in dict.fromkeys(pair)
-    ]
-    left, right = two_sides(weighted, "z")
-    return [
-        Paragraph(
-            "For the classes to be right, z must be larger at every point of class 1 than at any "
-            "point of class 0, or else smaller at every one. But z is affine, so"
-        ),
-        Display(compare(left, "==", right)),
-        Paragraph(
-            "The points on the left have class 1, and those on the right have class 0. So one "
-            "side would be larger than the other: a contradiction."
-        ),
-    ]
 
 
 def _must_differ(task: Task, one: Sequence[Term], other: Sequence[Term]) -> bool:

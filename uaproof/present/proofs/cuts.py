@@ -18,8 +18,9 @@ from uaproof.kernel.networks.probes import locate
 from uaproof.present.document import Block, Display, Inline, Paragraph
 from uaproof.present.proofs import Findings, Mark, Node, register
 from uaproof.present.proofs.borders import by_borders
-from uaproof.present.proofs.changes import along_the_line, by_midpoints, round_the_rim
+from uaproof.present.proofs.changes import along_the_line, round_the_rim
 from uaproof.present.proofs.half_spaces import by_two_half_spaces
+from uaproof.present.proofs.midpoints import by_midpoint, shared_midpoint
 from uaproof.present.proofs.probes import point_of, probe_marks, targets_at, two_sides
 from uaproof.present.text import hyperplane_name, plural
 
@@ -69,12 +70,12 @@ def without_a_search(possible: Possible, step: Cuts) -> list[Block]:
         if blocks := by_borders(possible):
             return blocks
         is_binary = task.classifies and task.outputs == 1
-        if most == 1 and is_binary and (blocks := by_midpoints(targets)):
+        if most == 1 and is_binary and (weighted := shared_midpoint(targets)):
             lead = (
                 "Let z be the weighted sum of the one unit in the first layer. The output takes "
                 "one value where z is above the unit's threshold, and one where it is below."
             )
-            return [Paragraph(lead), *blocks]
+            return [Paragraph(lead), *by_midpoint(task, weighted)]
     simple = along_the_line(possible, targets) or round_the_rim(possible, targets)
     return simple or by_two_half_spaces(possible, targets)
 

@@ -19,12 +19,15 @@ from uaproof.present.document import (
     series,
 )
 from uaproof.present.proofs.cancelling import degree_of
+from uaproof.present.proofs.midpoints import Weighted, by_midpoint, round_midpoint
 from uaproof.present.proofs.rows import MOST_INPUTS
 from uaproof.present.proofs.weighted_probes import WeightedProbes
 from uaproof.present.tidy import tidy
 
 _MOST_FEATURES = 8
 """An output with more is too long to write out at each point."""
+_LARGE_MULTIPLIER = 20
+"""Beyond this, a sum of inequalities is tedious to check by hand."""
 _EDGES = "The network may err on edges, but not on a whole neighbourhood."
 
 
@@ -139,6 +142,23 @@ def _all_zero(values: Sequence[Term], unknowns: Sequence[Term]) -> list[Inline]:
         "Solving these equations makes the output 0 all round one of the points, where 0 gives "
         "the wrong class. That is more than an edge."
     ]
+
+
+def simpler_midpoint(probes: WeightedProbes) -> Weighted:
+    """For an affine output and two classes: round points, if the step's multipliers are large."""
+    task, family = probes.task, probes.family
+    is_affine = probes.is_listed and family.hidden is None
+    if not (is_affine and task.classifies and task.outputs == 1 and task.formulas):
+        return []
+    is_heavy = any(abs(w.p) + w.q > _LARGE_MULTIPLIER for _, w in probes.rational)
+    return round_midpoint(task, probes.step.probes) if is_heavy else []
+
+
+def by_round_points(probes: WeightedProbes) -> list[Block]:
+    if not (weighted := simpler_midpoint(probes)):
+        return []
+    start = Paragraph("Suppose that there is such a network, and write z for its output.")
+    return [start, *by_midpoint(probes.task, weighted)]
 
 
 def by_inequalities(probes: WeightedProbes) -> list[Block]:

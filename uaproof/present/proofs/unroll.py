@@ -6,15 +6,14 @@ from collections.abc import Iterable, Sequence
 from uaproof.kernel.claims.propositions import Possible
 from uaproof.kernel.claims.tasks import Task
 from uaproof.kernel.core.steps import denied, expect
-from uaproof.kernel.core.terms import FALSE, TRUE, Term, X, call, substitute, var
-from uaproof.kernel.networks.hypotheses import side_of_level
+from uaproof.kernel.core.terms import Term, X, call, substitute, var
 from uaproof.kernel.networks.probes import Probe, locate
 from uaproof.kernel.networks.rules.resolve import Resolve
 from uaproof.kernel.networks.rules.unroll import MonotoneChain, Scaled, Unroll
 from uaproof.present.document import Block, Paragraph
 from uaproof.present.proofs import Findings, Mark, Node, register
-from uaproof.present.proofs.changes import by_midpoints
-from uaproof.present.proofs.probes import looking_at, probe_marks, targets_at
+from uaproof.present.proofs.midpoints import Weighted, by_midpoint, midpoint_marks, round_midpoint
+from uaproof.present.proofs.probes import looking_at, probe_marks
 from uaproof.present.proofs.resolve import sums
 from uaproof.present.text import numeral, plural
 
@@ -46,6 +45,14 @@ def _never_turns(task: Task, step: MonotoneChain) -> Block:
     )
 
 
+def _midpoint(task: Task, step: MonotoneChain) -> Weighted:
+    if _is_on_a_line(task, step.probes):
+        return []
+    if task.classifies:
+        return round_midpoint(task, step.probes) if task.outputs == 1 else []
+    return [] if step.level is None else round_midpoint(task, step.probes, step.level)
+
+
 def _chain(node: Node, task: Task, step: MonotoneChain) -> Iterable[Block]:
     if _is_on_a_line(task, step.probes):
         yield from looking_at(task, step.probes)
@@ -55,19 +62,14 @@ def _chain(node: Node, task: Task, step: MonotoneChain) -> Iterable[Block]:
         f"The activation never {'falls' if step.rising else 'rises'}, and each hidden layer has "
         "one unit. So the output is a monotone function of the first unit's weighted sum z."
     )
-    targets, classes = targets_at(task, step.probes), list[Block]()
-    if step.level is not None and not task.classifies:
-        sides = {p: side_of_level(task.tightest, t[0], step.level) for p, t in targets.items()}
-        targets = {point: (TRUE if side > 0 else FALSE,) for point, side in sides.items()}
-        which = "first output" if task.outputs > 1 else "output"
-        classes.append(
-            Paragraph(
-                f"Say that a point has class 1 if the {which} has to be above "
-                f"{numeral(step.level)} there, and class 0 if it has to be below."
+    if weighted := _midpoint(task, step):
+        yield monotone
+        if step.level is not None and not task.classifies:
+            yield Paragraph(
+                f"Say that a point has class 1 if the {'first ' * (task.outputs > 1)}output has to "
+                f"be above {numeral(step.level)} there, and class 0 if it has to be below."
             )
-        )
-    if (classes or (task.classifies and task.outputs == 1)) and (blocks := by_midpoints(targets)):
-        yield from [monotone, *classes, *blocks]
+        yield from by_midpoint(task, weighted)
         return
     yield from looking_at(task, step.probes)
     if step.level is not None and not task.classifies:
@@ -156,7 +158,9 @@ def findings(node: Node) -> Findings:
 
 def marks(node: Node) -> Iterable[Mark]:
     step = node.step if isinstance(node.step, MonotoneChain) else expect(node.step, Unroll)
-    return probe_marks(denied(node.goal, Possible).task, step.probes)
+    task = denied(node.goal, Possible).task
+    weighted = _midpoint(task, step) if isinstance(step, MonotoneChain) else []
+    return midpoint_marks(weighted) or probe_marks(task, step.probes)
 
 
 register(Unroll, MonotoneChain, explain=explain, findings=findings, marks=marks)
