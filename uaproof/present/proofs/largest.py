@@ -39,7 +39,9 @@ def _by_hand(matches: Matches) -> list[Block]:
     blocks, rest = by_hand(aim)
     if rest is not None:
         blocks = by_sampling(aim)
-    return [*start, *blocks] if blocks else []
+    if not blocks:
+        return []
+    return [*start, *blocks, Paragraph("So the error is at most ", task.tolerance, " throughout.")]
 
 
 def explain(node: Node) -> Iterable[Block]:

@@ -154,7 +154,7 @@ def by_sampling(aim: Aim) -> list[Block]:
     (name,) = goal.free
     whole = Piece(aim.known.box(name), aim.known.normal(bounds.quantity))
     f, g = whole.form, make("named", (var(name),), letters[0])
-    if not f.free or not f.ops <= RIGID - {"smooth"} or not is_smooth(f):
+    if f.free != {name} or not f.ops <= RIGID - {"smooth"} or not is_smooth(f):
         return []
     blocks = [Paragraph(_CHORDS), introduction(g, bounds)]
     if None in whole.box[:2]:

@@ -82,7 +82,8 @@ def at_once(board: Board, goal: Term) -> list[Block] | None:
         return said(
             ["No term is negative, so" if goal.data & NIL else "Each term is positive, so"], goal
         )
-    if len(reasons) == 1 and isinstance(only := reasons[0], Term) and rising(only) is rising(goal):
+    only = reasons[0] if len(reasons) == 1 else None
+    if isinstance(only, Term) and is_inequality(only) and rising(only) is rising(goal):
         return said(["We know that"], goal)
     return since(reasons, goal)
 
