@@ -221,3 +221,13 @@ def test_one_monotone_unit_fails_at_round_points():
 def test_a_curved_border_needs_no_large_multipliers():
     text = told("impossible", family={"width": 0}, region="y > x^2", domain="x, y in [0, 1]")
     assert "But z is affine" in text and "multiply by" not in text
+
+
+def test_a_table_on_a_line_needs_a_kink_for_each_bend():
+    text = told("impossible", family=relus(1), values="x,y\n0,1\n1,3\n2,2\n4,5")
+    assert "0, 1, 2 1, 3, 2 above fall 1, 2, 4 3, 2, 5 below rise" in text
+
+
+def test_intervals_are_told_apart_at_round_points_off_their_ends():
+    text = told("impossible", family=relus(2), region="1 < abs(x) < 2")
+    assert "-5/2 0 -3/2 1 -1/2 0 3/2 1 5/2 0" in text and "computer" not in text

@@ -3,22 +3,29 @@
 Each function gives nothing unless it has found points for which its argument is valid.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from flint import fmpq
 
 from uaproof.kernel.claims.finite import Point
 from uaproof.kernel.claims.propositions import Possible
 from uaproof.kernel.claims.tasks import Task
-from uaproof.kernel.core.normal import is_true, normal
-from uaproof.kernel.core.terms import TRUE, ZERO, Term, call
+from uaproof.kernel.core.normal import is_true
+from uaproof.kernel.core.terms import ZERO, Term, call
 from uaproof.kernel.geometry.rules.cuts import is_cellwise_constant
 from uaproof.kernel.networks.activations import breaks
 from uaproof.kernel.networks.hypotheses import hyperplanes
 from uaproof.present.document import MOST_ROWS, Block, Grid, Paragraph
-from uaproof.present.proofs.probes import Targets, place
+from uaproof.present.proofs.probes import Targets, place, wanted_at
 from uaproof.present.proofs.rows import target_cells
 from uaproof.present.text import listed, plural
+
+_SCALES = (1, 2, 4, 10)
+"""The denominators that are tried for points of a line."""
+_NEARBY = (
+    "Edges do not help. Each of these points has one class all around it, and the network is right "
+    "somewhere there."
+)
 
 
 def _must_differ(task: Task, one: Sequence[Term], other: Sequence[Term]) -> bool:
@@ -38,20 +45,21 @@ def _changing(task: Task, points: Sequence[Point], targets: Targets) -> list[Poi
     return kept
 
 
-def _at_whole_numbers(task: Task, targets: Targets) -> Targets:
-    """The targets at the whole numbers next to these points of a line, within the domain."""
-    found: Targets = {}
-    for (x,) in targets if task.formulas else ():
-        for point in ((fmpq(x.floor()),), (fmpq(x.ceil()),)):
-            if normal(task.domain, task.named(point)) is TRUE:
-                found[point] = tuple(normal(f, task.named(point)) for f in task.formulas)
-    return found
+def _at_round_numbers(task: Task, targets: Targets) -> Iterator[Targets]:
+    """The targets at ever less round numbers next to these points of a line, and then at them."""
+    for scale in _SCALES if task.formulas else ():
+        ends = (end for (x,) in targets for end in ((x * scale).floor(), (x * scale).ceil()))
+        points = dict.fromkeys((fmpq(end, scale),) for end in ends)
+        yield {point: found for point in points if (found := wanted_at(task, point))}
+    yield {p: t for p, t in targets.items() if task.is_pointwise or wanted_at(task, p)}
 
 
 def along_the_line(possible: Possible, targets: Targets) -> list[Block]:
     """For one input: more changes than the network has pieces for."""
     family, task = possible.family, possible.task
-    if len(task.inputs) != 1 or not task.is_pointwise:
+    if len(task.inputs) != 1 or not (
+        task.is_pointwise or (task.classifies and task.within is ZERO)
+    ):
         return []
     switches = hyperplanes(family)
     start = f"The units of the first layer switch at no more than {plural(switches, 'point')}. "
@@ -73,7 +81,7 @@ def along_the_line(possible: Possible, targets: Targets) -> list[Block]:
         )
     else:
         return []
-    for own in (_at_whole_numbers(task, targets), targets):
+    for own in _at_round_numbers(task, targets):
         points = _changing(task, sorted(own), own)[: most + 2]
         if len(points) == most + 2:
             rows = [[point[0], *target_cells(task, own[point])] for point in points]
@@ -81,6 +89,7 @@ def along_the_line(possible: Possible, targets: Targets) -> list[Block]:
             return [
                 Paragraph(f"{why} But it has to change {plural(most + 1, 'time')} here:"),
                 Grid([task.inputs[0], *heads], rows),
+                *[Paragraph(_NEARBY)] * (not task.is_pointwise),
             ]
     return []
 

@@ -10,18 +10,19 @@ from uaproof.kernel.claims.finite import Point
 from uaproof.kernel.claims.propositions import Possible
 from uaproof.kernel.claims.tasks import Family, Task
 from uaproof.kernel.core.steps import denied, expect
-from uaproof.kernel.core.terms import ONE, Term, X, call, combination, compare, make, var
+from uaproof.kernel.core.terms import ONE, ZERO, Term, X, call, combination, compare, make, var
 from uaproof.kernel.geometry.rules.cuts import Cuts, is_cellwise_constant
 from uaproof.kernel.networks.activations import is_flat
 from uaproof.kernel.networks.hypotheses import hyperplanes
 from uaproof.kernel.networks.probes import locate
-from uaproof.present.document import Block, Display, Inline, Paragraph
+from uaproof.present.document import Block, Display, Grid, Inline, Line, Paragraph, series
 from uaproof.present.proofs import Findings, Mark, Node, register
 from uaproof.present.proofs.borders import by_borders
 from uaproof.present.proofs.changes import along_the_line, round_the_rim
 from uaproof.present.proofs.half_spaces import by_two_half_spaces
 from uaproof.present.proofs.midpoints import by_midpoint, shared_midpoint
 from uaproof.present.proofs.probes import point_of, probe_marks, targets_at, two_sides
+from uaproof.present.proofs.rows import target_cells
 from uaproof.present.text import hyperplane_name, plural
 
 _FEW_POINTS = 64
@@ -77,7 +78,54 @@ def without_a_search(possible: Possible, step: Cuts) -> list[Block]:
             )
             return [Paragraph(lead), *by_midpoint(task, weighted)]
     simple = along_the_line(possible, targets) or round_the_rim(possible, targets)
-    return simple or by_two_half_spaces(possible, targets)
+    return simple or by_two_half_spaces(possible, targets) or _by_bends(possible, step)
+
+
+def _by_bends(possible: Possible, step: Cuts) -> list[Block]:
+    """For values on a line: stretches that do not overlap, each of which needs a kink."""
+    family, task = possible.family, possible.task
+    if len(task.inputs) != 1 or task.classifies or task.norm != "max" or is_flat(family.activation):
+        return []
+    targets = targets_at(task, step.probes)
+    points = tuple(point_of(task, locate(task, probe).point) for probe in step.probes)
+    triples = [sorted(c.terms) for c in _conditions(step, points) if c.is_signed]
+    chosen: dict[bool, list[list[Point]]] = {True: [], False: []}
+    for terms in sorted((t for t in triples if len(t) == 3), key=lambda t: t[-1]):
+        earlier = chosen[terms[1][1] < 0]
+        if not earlier or earlier[-1][-1] <= terms[0][0]:
+            earlier.append([point for point, _ in terms])
+    most = hyperplanes(family)
+    bends = sorted((three, up) for up, found in chosen.items() for three in found)[: most + 1]
+    if len(bends) <= most:
+        return []
+    rows: list[list[Line]] = [
+        [
+            series((x for (x,) in three), ", ", ", "),
+            series((c for p in three for c in target_cells(task, targets[p])), ", ", ", "),
+            "below" if up else "above",
+            "rise" if up else "fall",
+        ]
+        for three, up in bends
+    ]
+    despite = ", by more than twice the tolerance" * (task.least_tolerance is not ZERO)
+    return [
+        Paragraph(
+            f"A network is piecewise affine, and its slope changes at no more than "
+            f"{plural(most, 'point')}: where a unit switches. In each row below, compare the "
+            "target's middle value with the chord through the outer two. It lies off the "
+            f"chord{despite}, so a matching network's does too, on the same side. Then its slope "
+            "must rise or fall somewhere strictly between the outer points."
+        ),
+        Grid(
+            [var(task.inputs[0]), "target", "middle against chord", "the slope must"],
+            rows,
+            len(rows),
+        ),
+        Paragraph(
+            "Rows that ask for the same change have stretches that do not overlap. So no switch "
+            f"serves two rows, and it takes {most + 1} of them: a contradiction."
+        ),
+    ]
 
 
 def _by_covering(possible: Possible, step: Cuts) -> Iterable[Block]:

@@ -1,21 +1,19 @@
 """A pair of points of each class with one midpoint, which no half-space can tell apart."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from itertools import chain, combinations_with_replacement, islice, product
 
 from flint import fmpq
 
-from uaproof.errors import Rejected
 from uaproof.kernel.claims.finite import Point
 from uaproof.kernel.claims.tasks import Task
-from uaproof.kernel.core.terms import FALSE, TRUE, Term, compare, num
+from uaproof.kernel.core.terms import FALSE, TRUE, compare, num
 from uaproof.kernel.networks.hypotheses import side_of_level
-from uaproof.kernel.networks.probes import Probe, locate, surroundings
+from uaproof.kernel.networks.probes import Probe
 from uaproof.present.document import Block, Display, Paragraph
 from uaproof.present.proofs import Mark
-from uaproof.present.proofs.probes import Targets, targets_at, two_sides
+from uaproof.present.proofs.probes import Targets, targets_at, two_sides, wanted_at
 from uaproof.present.proofs.rows import MOST_INPUTS
 
 Weighted = list[tuple[Point, fmpq]]
@@ -24,6 +22,7 @@ Weighted = list[tuple[Point, fmpq]]
 _PLAIN = 12
 """A coordinate is plain if its numerator and denominator add up to no more."""
 _SPACINGS = (fmpq(1), fmpq(2), fmpq(1, 2), fmpq(5), fmpq(1, 3), fmpq(1, 4), fmpq(1, 10))
+_LEVEL_SPACINGS = (fmpq(1), fmpq(1, 2), fmpq(1, 10))
 _REACH, _MOST_CENTRES = {1: 4, 2: 4, 3: 1}, 5
 """The steps that a grid goes each way, by dimension, and the points that get grids of their own."""
 
@@ -55,14 +54,7 @@ def _round_targets(task: Task, near: Iterable[Point]) -> Iterator[Targets]:
         key=lambda offset: (sum(map(abs, offset)), sum(map(bool, offset[1:])), offset),
     )
 
-    @cache
-    def wanted(point: Point) -> tuple[Term, ...] | None:
-        with suppress(Rejected):
-            site = locate(task, tuple(map(num, point)))
-            if not task.classifies or task.is_pointwise or surroundings(task, site) is TRUE:
-                return site.wanted
-        return None
-
+    wanted = cache(partial(wanted_at, task))
     for centre, spacing in product([(fmpq(),) * size, *islice(near, _MOST_CENTRES)], _SPACINGS):
         middle = [(c / spacing + fmpq(1, 2)).floor() for c in centre]
         grid = (
@@ -70,6 +62,17 @@ def _round_targets(task: Task, near: Iterable[Point]) -> Iterator[Targets]:
             for offset in offsets
         )
         yield {point: found for point in grid if (found := wanted(point)) is not None}
+
+
+def round_level(task: Task, probes: Sequence[Probe], level: fmpq) -> fmpq:
+    """A rounder level, if one leaves each probe on its side."""
+    wanted = [values[0] for values in targets_at(task, probes).values()]
+    sides = [side_of_level(task.tightest, value, level) for value in wanted]
+    for spacing in _LEVEL_SPACINGS:
+        rounder = (level / spacing + fmpq(1, 2)).floor() * spacing
+        if sides == [side_of_level(task.tightest, value, rounder) for value in wanted]:
+            return rounder
+    return level
 
 
 def round_midpoint(task: Task, probes: Sequence[Probe], level: fmpq | None = None) -> Weighted:

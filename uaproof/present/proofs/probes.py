@@ -1,13 +1,15 @@
 """The points at which a lower bound looks, and sums of a network's outputs there."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 
 from flint import fmpq
 
+from uaproof.errors import Rejected
 from uaproof.kernel.claims.finite import Point
 from uaproof.kernel.claims.tasks import Task
-from uaproof.kernel.core.terms import Term, combination, make, num, var
-from uaproof.kernel.networks.probes import Probe, locate
+from uaproof.kernel.core.terms import TRUE, Term, combination, make, num, var
+from uaproof.kernel.networks.probes import Probe, locate, surroundings
 from uaproof.present.document import MOST_ROWS, Block, Grid, Line, Paragraph
 from uaproof.present.points import coordinates
 from uaproof.present.proofs import Mark
@@ -29,6 +31,15 @@ _FINE = 1000
 def targets_at(task: Task, probes: Iterable[Probe]) -> Targets:
     sites = (locate(task, probe) for probe in probes)
     return {point_of(task, site.point): site.wanted for site in sites}
+
+
+def wanted_at(task: Task, point: Point) -> tuple[Term, ...] | None:
+    """None outside the domain, and on an edge of it or of a region whose edges do not count."""
+    with suppress(Rejected):
+        site = locate(task, tuple(map(num, point)))
+        if not task.classifies or task.is_pointwise or surroundings(task, site) is TRUE:
+            return site.wanted
+    return None
 
 
 def point_of(task: Task, values: Mapping[str, Term]) -> Point:

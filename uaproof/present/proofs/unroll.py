@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from uaproof.kernel.claims.propositions import Possible
 from uaproof.kernel.claims.tasks import Task
@@ -12,7 +13,13 @@ from uaproof.kernel.networks.rules.resolve import Resolve
 from uaproof.kernel.networks.rules.unroll import MonotoneChain, Scaled, Unroll
 from uaproof.present.document import Block, Paragraph
 from uaproof.present.proofs import Findings, Mark, Node, register
-from uaproof.present.proofs.midpoints import Weighted, by_midpoint, midpoint_marks, round_midpoint
+from uaproof.present.proofs.midpoints import (
+    Weighted,
+    by_midpoint,
+    midpoint_marks,
+    round_level,
+    round_midpoint,
+)
 from uaproof.present.proofs.probes import looking_at, probe_marks
 from uaproof.present.proofs.resolve import sums
 from uaproof.present.text import numeral, plural
@@ -45,6 +52,12 @@ def _never_turns(task: Task, step: MonotoneChain) -> Block:
     )
 
 
+def _with_a_round_level(task: Task, step: MonotoneChain) -> MonotoneChain:
+    if step.level is None or task.classifies:
+        return step
+    return replace(step, level=round_level(task, step.probes, step.level))
+
+
 def _midpoint(task: Task, step: MonotoneChain) -> Weighted:
     if _is_on_a_line(task, step.probes):
         return []
@@ -62,12 +75,13 @@ def _chain(node: Node, task: Task, step: MonotoneChain) -> Iterable[Block]:
         f"The activation never {'falls' if step.rising else 'rises'}, and each hidden layer has "
         "one unit. So the output is a monotone function of the first unit's weighted sum z."
     )
-    if weighted := _midpoint(task, step):
+    rounder = _with_a_round_level(task, step)
+    if weighted := _midpoint(task, rounder):
         yield monotone
-        if step.level is not None and not task.classifies:
+        if rounder.level is not None and not task.classifies:
             yield Paragraph(
                 f"Say that a point has class 1 if the {'first ' * (task.outputs > 1)}output has to "
-                f"be above {numeral(step.level)} there, and class 0 if it has to be below."
+                f"be above {numeral(rounder.level)} there, and class 0 if it has to be below."
             )
         yield from by_midpoint(task, weighted)
         return
@@ -159,8 +173,11 @@ def findings(node: Node) -> Findings:
 def marks(node: Node) -> Iterable[Mark]:
     step = node.step if isinstance(node.step, MonotoneChain) else expect(node.step, Unroll)
     task = denied(node.goal, Possible).task
-    weighted = _midpoint(task, step) if isinstance(step, MonotoneChain) else []
-    return midpoint_marks(weighted) or probe_marks(task, step.probes)
+    if isinstance(step, MonotoneChain) and (
+        weighted := _midpoint(task, _with_a_round_level(task, step))
+    ):
+        return midpoint_marks(weighted)
+    return probe_marks(task, step.probes)
 
 
 register(Unroll, MonotoneChain, explain=explain, findings=findings, marks=marks)
