@@ -92,6 +92,7 @@ def scaled_terms(t: Term) -> list[tuple[Term, fmpq]]:
     return [(product(powers), scale)]
 
 
+@lru_cache(maxsize=1024)  # or an iterated function costs as much as its tree
 def flattened(t: Term) -> Term:
     """An equal term without needless brackets. No product of sums is multiplied out."""
     return combination((term, c) for term, c in scaled_terms(t) if c) if t.args else t

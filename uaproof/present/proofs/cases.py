@@ -44,6 +44,8 @@ Path = tuple[Term, ...]
 FEW_CASES = 4
 _MOST_NODES, _DEEPEST = 400, 24
 """The size of a goal, and the tests in a case, past which nobody would work by hand."""
+_MOST_WRITTEN = 1000
+"""Its size as a tree, which for an iterated function is far more than its distinct parts."""
 _CONTINUOUS = ("relu", "abs", "leaky_relu", "elu", "max", "min")
 _LINEAR = frozenset({"num", "var", "sum"})
 _POLYNOMIAL = _LINEAR | {"mul"}
@@ -213,7 +215,7 @@ def cases_of(aim: Aim, formula: Term) -> list[Leaf]:
     """The cases that take the kinks out of a formula, in order. None if there are too many."""
     formula = written_out(formula)
     nodes = list(islice(subterms(formula), _MOST_NODES + 1))
-    if len(nodes) > _MOST_NODES or formula.ops & {"net"}:
+    if len(nodes) > _MOST_NODES or size(formula) > _MOST_WRITTEN or formula.ops & {"net"}:
         return []
     found = list(islice(_leaves(Leaf((), aim), outside_binders(formula), 0), MOST_ROWS + 1))
     return sorted(found, key=Leaf.order) if len(found) <= MOST_ROWS else []

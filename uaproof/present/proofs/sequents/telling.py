@@ -31,6 +31,9 @@ from uaproof.present.proofs.sequents.lemmas import Kind
 from uaproof.present.quantifiers import implication
 from uaproof.present.rational import size
 
+_MOST_FAILURES = 12
+"""Steps of one proof that may lack a direct proof. Each try takes longer as the facts pile up."""
+
 
 class Source(NamedTuple):
     """How a general statement is cited."""
@@ -71,6 +74,8 @@ class Telling:
     """Small facts, which wait to be given as the reasons of the next conclusion."""
     proved: set[tuple[Term, ...]] = field(default_factory=set)
     """The named statements whose proofs have been given, anywhere."""
+    failures: set[tuple[Sequent | Term, ...]] = field(default_factory=set)
+    """The steps, each with its facts, for which no direct proof was found, anywhere."""
     unspoken: dict[str, Introduce] = field(default_factory=dict)
     """Made-up names that have so far served only for a routine check, and their steps."""
     wanted: set[Term] = field(default_factory=set)
@@ -149,10 +154,14 @@ class Telling:
             return []
         step = Sequent(self.hypotheses, shown, whole)
         facts = [fact for fact in self.facts if fact not in self.given]
+        if (attempt := (step, *facts)) in self.failures or len(self.failures) >= _MOST_FAILURES:
+            return []
         blocks = proof_of_step(step, facts, self.taken | named, self.witnesses)
         if blocks:
             self.learn(goal, known)
             self.conclusions += 1
+        else:
+            self.failures.add(attempt)
         return blocks
 
     def give_reason(self, reason: str | Term) -> None:
