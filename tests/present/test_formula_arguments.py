@@ -204,3 +204,37 @@ def test_a_limit_that_its_parts_leave_open_has_a_reason(formula, reason):
 
 def test_an_equation_that_only_renames_a_wave_is_passed_over():
     assert "two sides are equal" not in told("sin(x) + cos(x) < 1.42")
+
+
+@pytest.mark.parametrize(
+    ("formula", "words"),
+    [
+        ("limit(-log(p), p, 0+) == inf", "log(p) < -M once p < exp(-M)"),
+        ("limit(exp(x)/x^3, x, inf) == inf", "An exponential outweighs any power"),
+        ("limit(x^3 - x^2, x, -inf) == -inf", "The highest powers decide"),
+        ("limit(sin(x)/x^3, x, 0) == inf", "sin(x) has the Taylor series"),
+    ],
+)
+def test_an_infinite_limit_is_told_without_the_tanh_that_stands_for_it(formula, words):
+    text = told(formula)
+    assert words in text and "tanh" not in text
+
+
+def test_a_tanh_that_stands_for_an_infinite_limit_is_introduced():
+    assert told("limit(1/x, x, inf) == inf").startswith("A formula tends to ∞ just when its tanh")
+    assert "just when" not in told("limit(tanh(x^2), x, inf) == 1")
+
+
+@pytest.mark.parametrize("formula", ["sign(x) == step(x) - step(-x)", "sign(x) == 2*step(x) - 1"])
+def test_values_that_depend_on_the_step_at_zero_are_given_for_both(formula):
+    text = told(formula)
+    assert "With step(0) = 0" in text and "With step(0) = 1" in text
+
+
+def test_a_definition_is_worked_out_where_its_value_is_a_given_fact():
+    assert "== y - x != 0" in told("f(x, y) != 0", domain="x != y", define={"f(a, b)": "b - a"})
+
+
+def test_a_reason_is_the_bound_that_is_known_and_not_its_consequence():
+    text = told("abs(abs(x) - sqrt(x^2 + 0.01)) <= 0.1")
+    assert "> -0.1" not in text and text.count("Here abs(x) == -x") == 1

@@ -32,6 +32,7 @@ from uaproof.present.proofs.all_instances import for_every_instance
 from uaproof.present.proofs.arithmetic import by_arithmetic
 from uaproof.present.proofs.atoms import with_powers
 from uaproof.present.proofs.counting import parameters
+from uaproof.present.proofs.divergence import BY_TANH, is_squashed
 from uaproof.present.proofs.laws import reminders
 from uaproof.present.statement import (
     assignment,
@@ -152,6 +153,8 @@ def _proof(part: Part, notation: Notation | None) -> list[Block]:
     blocks, claim = list(_readings(part)), part.instance.proposition
     if any("pow" in t.ops for t in terms_in(claim)):
         blocks = [block.mapped(with_powers) for block in blocks]
+    if any(map(is_squashed, terms_in(claim))) and any("tanh" in s for s in lines_of(blocks)):
+        blocks.insert(0, Paragraph(BY_TANH))
     return abbreviated(blocks, _free_names(claim))
 
 
@@ -204,7 +207,7 @@ def _readings(part: Part) -> Iterator[Block]:
     proposition = part.instance.proposition
     if (tie := part.tie()) is not None:
         yield Paragraph(f"Read the claim with {convention(proposition, tie)}.")
-    first, *others = [node.explain() for node in part.distinct()]
+    first, *others = [node.explain() for node in part.to_tell()]
     if not others or list(lines_of(first)) == list(lines_of(others[0])):
         yield from first
         return

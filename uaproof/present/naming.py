@@ -83,6 +83,10 @@ def _written() -> Iterator[Term]:
     return subterms(*notation.written.values(), *bodies)
 
 
+def is_called(function: str) -> bool:
+    return any((t.op, t.data) == ("named", function) or t.op == function for t in _written())
+
+
 def has_quantifier() -> bool:
     return any(t.op == "prefix" or (t.op, t.data) == ("named", "convex") for t in _written())
 

@@ -1,10 +1,11 @@
 """A theorem, taken apart into its instances and their readings of step(0)."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from uaproof.errors import Rejected
 from uaproof.kernel.check import Theorem, derive
-from uaproof.kernel.claims.propositions import Instance, opposite_of
+from uaproof.kernel.claims.propositions import Holds, Instance, opposite_of
 from uaproof.kernel.claims.rules.logic import Pick
 from uaproof.kernel.core.terms import Term
 from uaproof.present.proofs import Node
@@ -23,13 +24,25 @@ class Part:
         """The value of step(0) under which the instance is false, if that is part of the story."""
         if self.reading is None or self.instance.at_zero is not None:
             return None
-        readings = self.instance.readings()
-        if self.reading == 0 and len(readings) == 2:
-            try:
-                derive(opposite_of(readings[1]), self.nodes[0].step)
-            except Rejected:
-                return 0
+        if self.reading == 0 and len(self.instance.readings()) == 2 and self._twin is None:
+            return 0
         return self.reading or None
+
+    @cached_property
+    def _twin(self) -> Node | None:
+        """The refutation for step(0) = 0 as one for step(0) = 1, if it serves for that too."""
+        if self.reading != 0 or len(readings := self.instance.readings()) < 2:
+            return None
+        try:
+            return Node.of(derive(opposite_of(readings[1]), self.nodes[0].step))
+        except Rejected:
+            return None
+
+    def to_tell(self) -> tuple[Node, ...]:
+        """The proofs to put in words. For a formula, one proof may meet two sets of values."""
+        if not isinstance(self.instance.proposition, Holds):
+            return self.distinct()
+        return (*self.nodes, self._twin) if self._twin else self.nodes
 
     def distinct(self) -> tuple[Node, ...]:
         """The proofs, with one that serves both readings given once."""

@@ -79,7 +79,8 @@ def _range(theorem: Theorem) -> str:
 
 
 def _of_part(part: Part, truth: bool, tie: int | None) -> Findings:
-    found, *others = [node.findings() for node in part.distinct()]
+    nodes = part.distinct() if truth else part.to_tell()
+    found, *others = [node.findings() for node in nodes]
     fallback = f"The kernel checked a proof of {'the claim' if truth else 'its negation'}."
     reason = found.reason or fallback
     if tie is not None:
@@ -88,8 +89,9 @@ def _of_part(part: Part, truth: bool, tie: int | None) -> Findings:
         if other.value is not found.value:
             found = replace(found, value=None)
         if other.reason != found.reason:
+            ending = "has a proof of its own" if truth else "fails there too"
             reason += f" This is with {convention(part.instance.proposition, 0)}"
-            reason += "; the other convention has a proof of its own."
+            reason += f"; the other convention {ending}."
     if len(part.nodes) == 2 and found.error and (second := part.nodes[1].findings().error):
         found = replace(
             found, error=(min(found.error[0], second[0]), max(found.error[1], second[1]))

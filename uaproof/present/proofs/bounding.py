@@ -35,7 +35,7 @@ from uaproof.present.proofs.cases import cases_of
 from uaproof.present.proofs.curve_sketching import course_of
 from uaproof.present.proofs.derivatives import slopes
 from uaproof.present.proofs.grounds import bounded
-from uaproof.present.proofs.laws import by_definition
+from uaproof.present.proofs.laws import WITH_CASES, by_definition
 from uaproof.present.proofs.places import Real
 from uaproof.present.proofs.sentences import COMPARED, LONGEST, SHORT, because, said
 from uaproof.present.rational import size
@@ -143,7 +143,10 @@ def symmetry(pieces: list[Piece], bounds: Bounds, name: str) -> tuple[list[Piece
     if not parity or (parity < 0 and not bounds.is_symmetric):
         return pieces, []
     kind = f"That is an {'even' if parity > 0 else 'odd'} function"
-    words = [kind, *because(_reflections(bounds.quantity)), ". So it is enough to take"]
+    words = [kind, *because(_reflections(bounds.quantity))]
+    if not bounds.quantity.ops.isdisjoint(WITH_CASES):
+        words += [": put ", -var(name), " for ", var(name), " in each case of the formula"]
+    words.append(". So it is enough to take")
     return right_half(pieces), said(words, compare(var(name), ">=", 0))
 
 

@@ -48,6 +48,7 @@ from uaproof.present.proofs import Findings, Node, inner_steps, register
 from uaproof.present.proofs.aims import Aim
 from uaproof.present.proofs.cases import cases_of
 from uaproof.present.proofs.derivatives import by_quotient, rules_for, slopes
+from uaproof.present.proofs.divergence import divergence, is_squashed
 from uaproof.present.proofs.limits import limit_of_parts, limit_on
 from uaproof.present.proofs.sentences import SHORT, said
 from uaproof.present.rational import factored, has_fractions, outermost, plainest, size
@@ -243,11 +244,16 @@ def _expansion(node: Node, step: Expand) -> Iterator[Block]:
     if claimed is binder and (binder.op, binder.args[0].op) == ("limit", "if"):
         claimed = make("limit", (_without_cases(binder.args[0]), *binder.args[1:]), binder.data)
     body, germs = beside(node.state, binder, step.length)
+    is_infinite = is_squashed(claimed) and body.op == "tanh" and body.ops <= RIGID
+    if is_infinite and step.value is not None and (blocks := divergence(germs, body, claimed)):
+        yield from blocks
+        return
     is_said = body.ops <= RIGID or (claimed.op, claimed.args[0].op) == ("limit", "integral")
     sides = [] if step.value is not None and is_said else _sides(germs, body, binder, claimed)
     if binder.op == "continuous":
         yield Paragraph(*sides, *_continuity(germs, body, step.value is TRUE))
     elif step.value is None:
+        sides = [] if _jumps_without_cases(germs, body, binder) else sides
         yield Paragraph(*sides, *_absence(germs, body, binder))
     else:
         lead: list[Inline] = ["So"]
@@ -303,7 +309,18 @@ def _absence(germs: Sequence[Germ], body: Term, binder: Term) -> list[Inline]:
         forms = {_form(germ, body) for germ in germs}
         if len(forms) > 1 and all(form and is_smooth(form) for form in forms):
             return ["The two sides do not agree, so the derivative does not exist."]
+    if _jumps_without_cases(germs, body, binder):
+        left, right = (_plainest(limit) for limit in filter(None, limits))
+        start: list[Inline] = ["From the left, ", binder.args[0], " tends to ", left]
+        return [*start, ", and from the right to ", right, ". So the limit does not exist there."]
     return [f"So the {_NOUNS[binder.op]} does not exist there."]
+
+
+def _jumps_without_cases(germs: Sequence[Germ], body: Term, binder: Term) -> bool:
+    """Whether a formula without cases has different limits on the two sides."""
+    limits = [limit_on(germ, body) for germ in germs]
+    is_two_sided = binder.op == "limit" and [germ.side for germ in germs] == [-1, 1]
+    return is_two_sided and body.ops <= RIGID and all(limits) and limits[0] is not limits[1]
 
 
 def _one_form(germs: Sequence[Germ], body: Term) -> Term | None:

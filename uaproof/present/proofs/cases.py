@@ -200,7 +200,7 @@ def _leaves(leaf: Leaf, nodes: Sequence[Term], depth: int) -> Iterator[Leaf]:
     if sign := next((s for s in arguments(p, known) if s.signs & plainly != plainly), None):
         aim = leaf.aim.knowing(has_sign(p, sign.signs))
         is_regrouped = sign.form.op == "sum" and len(sign.form.args) > 1 and p.ops <= _POLYNOMIAL
-        is_plain = sign.is_direct and (p.ops <= _LINEAR or is_regrouped)
+        is_plain = sign.is_direct and (p.ops <= _LINEAR or (is_regrouped and len(p.free) <= 2))
         case = leaf.heading if leaf.path else TRUE
         remarks = leaf.remarks if is_plain else (*leaf.remarks, remark(p, sign, case))
         yield from _leaves(Leaf(leaf.path, aim, remarks), nodes, depth + 1)

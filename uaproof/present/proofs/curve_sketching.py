@@ -154,7 +154,8 @@ class _Study:
         noun = "factor " if len(unsettled) == 1 else "factors "
         lead = Paragraph("Only the ", noun, *series(unsettled), " can change sign", *since, ".")
         blocks = [block for each in filter(None, found) for block in each[1]]
-        return None if zeros is None else (zeros, [lead, *blocks] if since else blocks)
+        is_needed = since or (len(blocks) > len(unsettled) and product not in unsettled)
+        return None if zeros is None else (zeros, [lead, *blocks] if is_needed else blocks)
 
     def _merged(self, zeros: list[Real]) -> list[Real] | None:
         """Those inside the interval, each once. None if two cannot be told apart."""
@@ -169,7 +170,7 @@ class _Study:
     def _zeros(self, factor: Term, letters: str) -> tuple[list[Real], list[Block]] | None:
         if (roots := real_roots(normal(factor), self.name)) is not None:
             zeros = self._merged(roots)
-            words = ["The factor ", factor, *self._vanishing(factor, zeros or [])]
+            words: list[Inline] = ["The factor ", factor, *self._vanishing(factor, zeros or [])]
             return None if zeros is None else (zeros, [Paragraph(*words)] * bool(factor.args))
         if (direction := _direction(normal(factor), self.name)) in (NEG, POS):
             ends = [(self.left, 1), (self.right, -1)]
@@ -177,13 +178,16 @@ class _Study:
             places = [self.left, self.right]
             zeros = self._crossings(factor, places, values) if len(values) == 2 else None
             verb = "rises" if direction == POS else "falls"
-            words = [
-                "The factor ",
-                factor,
-                f" {verb} strictly, term by term, and",
-                *self._vanishing(factor, zeros or []),
-            ]
-            return None if zeros is None else (zeros, [Paragraph(*words)])
+            if zeros is None:
+                return None
+            words = ["The factor ", factor, f" {verb} strictly, term by term, "]
+            if zeros:
+                words += ["from ", values[0].words(), " to ", values[1].words()]
+            elif values[0].against(ORIGIN) in (NIL, direction):
+                words += ["and starts at ", values[0].words()]
+            else:
+                words += ["and ends at ", values[1].words()]
+            return zeros, [Paragraph(*words, ". So it", *self._vanishing(factor, zeros))]
         if not letters or (course := self.course(factor, letters)) is None:
             return None
         if (zeros := self._crossings(factor, course.places, course.values)) is None:

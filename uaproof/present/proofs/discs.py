@@ -203,7 +203,7 @@ def _outside(layer: OneLayer, gap: _Gap, task: Task, name: str) -> list[Block]:
         return []
     why = f"A single unit that is on makes {name} negative. So where it is not negative, we have"
     if layer.op == "relu":
-        kept = "one unit" if most == 1 else "one or two units"
+        kept = "any one unit" if most == 1 else "any one or two units"
         why = (
             f"A relu is at least its argument, and at least 0. Put the argument in place of {kept} "
             f"and 0 in place of the others: that does not lower {name}. So where {name} is not "
@@ -220,7 +220,7 @@ def _outside(layer: OneLayer, gap: _Gap, task: Task, name: str) -> list[Block]:
         Paragraph(why),
         *(Display(test) for test, wall in walls.items() if wall in polygon.walls),
         Paragraph("These inequalities bound a polygon with about these corners:"),
-        Grid(["corner", _square(task)], rows),
+        Grid(["corner", [_square(task), " is at most"]], rows),
         Paragraph(
             "The corners lie in the disc ",
             compare(_square(task), "<", gap.outer),

@@ -34,6 +34,7 @@ from uaproof.present.document import (
     series,
 )
 from uaproof.present.formulas import show
+from uaproof.present.naming import named
 from uaproof.present.points import evaluation, value_text
 from uaproof.present.proofs.aims import Aim, assuming, conjuncts, denial, margin
 from uaproof.present.proofs.derivatives import derivatives
@@ -147,7 +148,7 @@ def _comparison(test: Term, known: State) -> Iterator[Block]:
     is_bare = not any(side.op in ("sum", "mul", *WITH_CASES, *BINDERS) for side in test.args)
     if only is not TRUE and is_bare and not all(side.free for side in test.args):
         yield from said(["We know that"], only)
-    elif is_given and up_to_order(gap) != up_to_order(value) and not gap.ops & WITH_CASES:
+    elif is_given and up_to_order(named(gap)) != up_to_order(value) and not gap.ops & WITH_CASES:
         chain = [*equal_forms(gap, tidy(value)), RELATIONS[signs]]
         yield Paragraph("We have ", *chain, ", because ", only, ".")
     elif is_given or gap.op == "num" or size(value) > LONGEST:

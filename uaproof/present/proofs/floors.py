@@ -22,6 +22,7 @@ from uaproof.kernel.core.terms import (
     var,
 )
 from uaproof.present.document import Block, Display, Grid, Line, Paragraph, series, under
+from uaproof.present.naming import is_called
 from uaproof.present.proofs.aims import Aim, margin
 from uaproof.present.proofs.kinks import by_kinks, column_head
 from uaproof.present.proofs.laws import BY_RELU
@@ -166,4 +167,7 @@ def _by_one_period(aim: Aim) -> list[Block]:
         column_head(side, name) for side, name in zip(goal.args, ("left", "right"), strict=True)
     ]
     rows: list[list[Line]] = [[case.known.normal(t) for t in (x, *goal.args)] for case in cases]
-    return [start, Grid([x, *heads], rows), Paragraph("So the claim holds in each case.")]
+    t = var("t")
+    ceiling = [Paragraph("Recall that ceil(", t, ") == ", -call("floor", -t), ".")]
+    end = Paragraph("So the claim holds in each case, and hence for every whole ", x, ".")
+    return [*ceiling * is_called("ceil"), start, Grid([x, *heads], rows), end]

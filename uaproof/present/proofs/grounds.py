@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 
+from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.polynomials import factors, monic, summands
 from uaproof.kernel.core.ranges import Range
 from uaproof.kernel.core.state import State
 from uaproof.kernel.core.terms import (
     ANY,
+    NEG,
     NIL,
+    POS,
     TRUE,
     ZERO,
     Term,
@@ -51,6 +54,19 @@ def since(facts: Sequence[Line], form: Term) -> list[Inline]:
     return because(facts)
 
 
+def _sharpest(p: Term, known: State) -> Term:
+    """The bound that is known of a formula without its constant term, and which gives its sign."""
+    (scale, core, _), signs = monic(p), known.signs(p)
+    span, whole = known.range(core), known.range(p)
+    nearest = whole.low if signs == POS else whole.high if signs == NEG else None
+    if not nearest or core not in known.bounds:
+        return tidy(has_sign(p, signs))
+    is_from_below = (signs == POS) == (scale > 0)
+    side = span._replace(high=None) if is_from_below else span._replace(low=None)
+    fact = normal(bounded(core, side))
+    return tidy(has_sign(p, signs) if fact is TRUE else fact)
+
+
 def grounds(p: Term, known: State) -> list[Line]:
     """The facts from which the sign of a normal form is plain."""
     if p.op == "num":
@@ -59,7 +75,7 @@ def grounds(p: Term, known: State) -> list[Line]:
     if not p.free and core.op == "sum" and (near := value_text(p)):
         return [f"{show(tidy(p))} is {near}"]
     if core.op in ("sum", "mul") and (core in known.bounds or core in known.holes):
-        return [tidy(has_sign(p, known.signs(p)))]
+        return [_sharpest(p, known)]
     found: list[Line] = []
     for monomial, _ in summands(core):
         powers = [(monomial, 1)] if monomial in known.bounds else factors(monomial)

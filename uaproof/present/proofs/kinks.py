@@ -16,7 +16,17 @@ from uaproof.kernel.core.terms import (
     all_of,
     subterms,
 )
-from uaproof.present.document import Block, Grid, Line, Paragraph, plain, series, under
+from uaproof.present.document import (
+    WIDTH,
+    Block,
+    Grid,
+    Inline,
+    Line,
+    Paragraph,
+    plain,
+    series,
+    under,
+)
 from uaproof.present.formulas import show
 from uaproof.present.naming import has_a_name
 from uaproof.present.proofs.aims import Aim, margin
@@ -94,7 +104,12 @@ def _one_case(leaf: Leaf) -> list[Block]:
             blocks += told(part, sign, aim.known)
         else:
             return []
-    return blocks
+    texts = [tuple(block.lines(WIDTH)) for block in blocks]
+    return [
+        block
+        for i, block in enumerate(blocks)
+        if not (texts[i][0].startswith("Here ") and texts[i] in texts[:i])
+    ]
 
 
 def _remarks(leaves: Sequence[Leaf]) -> list[Block]:
@@ -202,13 +217,27 @@ def table(aim: Aim, leaves: Sequence[Leaf]) -> list[Block]:
     rows: list[list[Line]] = [
         [leaf.heading, *(values[t][i] for t in columns)] for i, leaf in enumerate(leaves)
     ]
+    grounds: list[Inline] = []
     if is_inequality:
         sides = "right side − left side" if test.data & NEG else "left side − right side"
         header.append(column_head(margin(test)[0], sides))
         for row, sign in zip(rows, filter(None, signs), strict=True):
             row.append(_difference(sign))
-        facts = (r for sign in filter(None, signs) for r in sign.reasons if isinstance(r, str))
-        if laws := list(dict.fromkeys(facts))[:_MOST_REMARKS]:
-            end = f"The signs follow from the case, as {listed(laws)}. {end}"
+        grounds = _grounds(list(filter(None, signs)), aim)
     start = Paragraph("Take the cases in turn, and simplify in each.")
-    return [*_remarks(leaves), start, Grid(header, rows), Paragraph(end)]
+    return [*_remarks(leaves), start, Grid(header, rows), Paragraph(*grounds, end)]
+
+
+def _grounds(signs: Sequence[Sign], aim: Aim) -> list[Inline]:
+    """A sentence on what the signs in a table rest on, beyond the cases themselves."""
+    reasons = [reason for sign in signs for reason in sign.reasons]
+    laws = list(dict.fromkeys(r for r in reasons if isinstance(r, str)))[:_MOST_REMARKS]
+    orders = list(dict.fromkeys(r for r in reasons if isinstance(r, tuple)))[:_MOST_REMARKS]
+    given = all_of(aim.facts[:1])
+    words: list[Inline] = ["The signs follow from the case"]
+    if orders and given.free and size(given) <= SHORT:
+        words += [" and from ", given]
+    words += [f", as {listed(laws)}. "]
+    if orders:
+        words += ["For the arguments, case by case: ", *series(orders, "; ", "; "), ". "]
+    return words if laws else []

@@ -15,7 +15,7 @@ from uaproof.present.proofs.aims import Aim
 from uaproof.present.proofs.by_hand import by_hand
 from uaproof.present.proofs.evident import opening
 from uaproof.present.proofs.sampling import by_sampling
-from uaproof.present.text import numeral
+from uaproof.present.text import numeral, uncapital
 
 
 def _peak(node: Node) -> dict[str, Coordinate]:
@@ -27,6 +27,14 @@ def _size(step: LargestError) -> str:
     if step.low == step.high:
         return f"The largest error is exactly {numeral(step.low)}."
     return f"The largest error is between {numeral(step.low)} and {numeral(step.high)}."
+
+
+def _miss(node: Node) -> str:
+    """Where the error is more than the tolerance."""
+    if isinstance(rows := expect(node.step, LargestError).reached, Rows):
+        return Node(node.goal, rows).findings().reason
+    point = _peak(node)
+    return f"At {at(point)}, {mismatch(stance(node.goal, Matches)[1], exact_part(point))}."
 
 
 def _by_hand(matches: Matches) -> list[Block]:
@@ -47,7 +55,10 @@ def _by_hand(matches: Matches) -> list[Block]:
 def explain(node: Node) -> Iterable[Block]:
     step, (asserted, matches) = expect(node.step, LargestError), stance(node.goal, Matches)
     if not asserted:
-        yield Paragraph(findings(node).reason)
+        yield Paragraph(_miss(node))
+        yield Paragraph(
+            f"The proof needs no more, but a computer search shows that {uncapital(_size(step))}"
+        )
         return
     bound = node.children[1]
     if matches.task.size is None:
@@ -66,15 +77,10 @@ def explain(node: Node) -> Iterable[Block]:
 
 
 def findings(node: Node) -> Findings:
-    step, (asserted, matches) = expect(node.step, LargestError), stance(node.goal, Matches)
+    step, (asserted, _) = expect(node.step, LargestError), stance(node.goal, Matches)
     if asserted:
         return Findings(_size(step), error=(step.low, step.high))
-    point = _peak(node)
-    if isinstance(rows := step.reached, Rows):
-        wrong = Node(node.goal, rows).findings().reason
-    else:
-        wrong = f"At {at(point)}, {mismatch(matches, exact_part(point))}."
-    return Findings(f"{wrong} {_size(step)}", point=point, error=(step.low, step.high))
+    return Findings(f"{_miss(node)} {_size(step)}", point=_peak(node), error=(step.low, step.high))
 
 
 def marks(node: Node) -> Iterable[Mark]:

@@ -18,10 +18,10 @@ from uaproof.kernel.core.terms import (
     ZERO,
     Term,
     call,
+    combination,
     compare,
     rewrite,
     substitute,
-    total,
     var,
 )
 from uaproof.present.document import Inline, Line, series
@@ -56,20 +56,22 @@ def limit_of_parts(germs: Sequence[Germ], body: Term, binder: Term) -> list[Inli
         start: list[Inline] = [
             "By the definition of gelu, that is ",
             form,
-            ". Now erf is odd, and ",
+            ". Now erf is odd, and the standard bound on a Gaussian tail says that ",
         ]
         return [
             *start,
             tail,
             " for ",
             compare(z, ">=", 0),
-            ". That exponential outweighs any power, so",
+            ". Take for ",
+            z,
+            " the size of the argument of erf. That exponential outweighs any power, so",
         ]
     parts = [t for t in outermost(body, [*ANALYTIC, "smooth"]) if germ.name in germ.normal(t).free]
     is_open = _is_indeterminate(germ, body)
     if (is_open or body in parts) and (words := _in_exponentials(germs, body, variable)):
         return words
-    sides = [_tendencies(each, parts[:_MOST_PARTS], variable, is_open=is_open) for each in germs]
+    sides = [tendencies(each, parts[:_MOST_PARTS], variable, is_open=is_open) for each in germs]
     end: Inline = tidy(germ.at) if germ.at is not None else "∞" if germ.side > 0 else "-∞"
     start = ["As ", variable, " tends to ", end]
     if not sides[-1]:
@@ -91,7 +93,7 @@ def limit_of_parts(germs: Sequence[Germ], body: Term, binder: Term) -> list[Inli
     is_a_wave = [t.op for t in parts] in (["sin"], ["cos"]) and limit_on(germ, parts[0]) is None
     if is_a_wave and all(limit_on(each, normal(body / parts[0])) is ZERO for each in germs):
         return [*words, "It is multiplied by something that tends to 0, so"]
-    is_a_series = all(_has_a_series(germ, t) for t in parts)
+    is_a_series = all(has_a_series(germ, t) for t in parts)
     has_logs = any(t.op in ("log", "softplus") for t in parts)
     if body.ops & _EXPONENTIAL and not has_logs and not is_a_series:
         return [*words, "An exponential outweighs any power, so"]
@@ -127,7 +129,7 @@ def _asymptote(germ: Germ, root: Term, body: Term) -> Term | None:
     return line if limit_on(germ, replaced) is limit_on(germ, body) else None
 
 
-def _has_a_series(germ: Germ, part: Term) -> bool:
+def has_a_series(germ: Germ, part: Term) -> bool:
     """Whether it is smooth around the place, which is finite."""
     if germ.at is None or is_smooth(part):
         return germ.at is not None
@@ -136,14 +138,18 @@ def _has_a_series(germ: Germ, part: Term) -> bool:
     return germ.state.signs(normal(substitute(part.args[0], {germ.name: germ.at}))) == POS
 
 
-def _tendencies(germ: Germ, parts: Sequence[Term], variable: Term, *, is_open: bool) -> list[Line]:
+def tendencies(germ: Germ, parts: Sequence[Term], variable: Term, *, is_open: bool) -> list[Line]:
     """What each function tends to, and how it does if that leaves the limit open."""
     found: list[Line] = []
     for part in parts:
         shown = tidy(normal(substitute(part, {germ.name: variable})))
-        if is_open and germ.at is not None and _has_a_series(germ, part):
+        if is_open and germ.at is not None and has_a_series(germ, part):
             start = substitute(_taylor(part, germ.name, germ.at), {germ.name: variable})
-            found.append([shown, " has the Taylor series ", start, " + …"])
+            if "smooth" in part.ops:  # Its series need not converge to it.
+                rest_is = " plus a remainder of higher order, by Taylor's theorem"
+                found.append([shown, " is ", start, rest_is])
+            else:
+                found.append([shown, " has the Taylor series ", start, " + …"])
         elif (limit := limit_on(germ, part)) is not None:
             value = min(plainest(simplified(limit)), plainest(limit), key=size)
             found.append([*_far_argument(germ, part, shown), shown, " tends to ", value])
@@ -228,6 +234,13 @@ def _taylor(t: Term, name: str, at: Term) -> Term:
         value = plainest(simplified(substitute(t, {name: at}) / factorial(order)))
         if value is not ZERO:
             power = normal(var(name) - at) ** order if order else ONE
-            terms.append(tidy(normal(value * power)) if at is ZERO or not order else value * power)
+            is_plain = at is ZERO or not order
+            scaled = combination([(power, value.data)]) if value.op == "num" else value * power
+            terms.append(tidy(normal(scaled)) if is_plain else scaled)
         t = normal(derivative(t, name))
-    return total(terms[:_TAYLOR_TERMS])
+    signed = ((t.args[0], t.data[0]) if _is_scaled(t) else (t, 1) for t in terms[:_TAYLOR_TERMS])
+    return combination(signed)
+
+
+def _is_scaled(t: Term) -> bool:
+    return t.op == "sum" and len(t.args) == 1

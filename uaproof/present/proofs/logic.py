@@ -19,6 +19,7 @@ from uaproof.present.proofs import Findings, Node, register
 from uaproof.present.proofs.aims import Aim, denial
 from uaproof.present.proofs.calculus import calculation
 from uaproof.present.proofs.derivatives import derivatives
+from uaproof.present.proofs.divergence import BY_TANH, is_squashed
 from uaproof.present.proofs.means import means_of
 from uaproof.present.proofs.sentences import SHORT, said
 from uaproof.present.proofs.trained.counterexamples import evaluations, float32_remark
@@ -152,13 +153,16 @@ def findings(node: Node) -> Findings:
     place += [f"at {at(point)}"] * bool(point)
     start = ", ".join(place) + ", " if place else "in fact "
     reason = f"{capital(start)}{_wrong(node, exact_part(point))}."
+    if "tanh" in reason and any(map(is_squashed, subterms(_holds(node).formula))):
+        reason = f"{BY_TANH} {reason}"
     remark = float32_remark(_holds(node).formula, exact_part(point))
     return replace(found, point=point, reason=f"{reason} {remark}".strip())
 
 
 def _why_true(node: Node) -> str:
     formula, proof = _holds(node).formula, node.children[0]
-    if not formula.free and (values := evaluation(formula, _known(proof, formula))):
+    is_worked_out = not formula.free and not any(map(is_squashed, subterms(formula)))
+    if is_worked_out and (values := evaluation(formula, _known(proof, formula))):
         return f"Indeed {values}."
     if proof.is_plain and formula.op == "cmp" and formula.data == NIL:
         return "The two sides are the same once multiplied out and simplified."

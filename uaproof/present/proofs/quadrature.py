@@ -27,7 +27,7 @@ from uaproof.present.document import Block, Grid, Line, Paragraph
 from uaproof.present.proofs.aims import Aim
 from uaproof.present.proofs.bounding import function_letters
 from uaproof.present.proofs.places import Real, outwards, rounded_up
-from uaproof.present.proofs.sampling import derivative_bound
+from uaproof.present.proofs.sampling import derivative_bound, derivative_shown
 from uaproof.present.rational import outermost, replaced
 from uaproof.present.text import rounded
 
@@ -74,10 +74,11 @@ def estimates(integrand: Term, f: Term, low: fmpq, high: fmpq) -> Iterator[Estim
                 ),
                 Grid([t, f, "weight"], rows),
                 Paragraph(f"The weighted sum, times a third of the step, is about {near[0]}."),
+                *derivative_shown(body, f, 4),
                 Paragraph(
                     "The error of the rule is at most length·step^4·M/180, where M bounds the size "
                     "of the fourth derivative. "
-                    "Bounding each term of that on short intervals gives ",
+                    "Bounding the terms of that derivative on short intervals gives ",
                     compare(fourth, "<=", bound or 0),
                     ", so the error is at most ",
                     error,

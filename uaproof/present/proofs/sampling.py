@@ -41,8 +41,8 @@ from uaproof.present.proofs.curve_sketching import course_of
 from uaproof.present.proofs.grounds import bounded
 from uaproof.present.proofs.laws import by_definition
 from uaproof.present.proofs.places import ORIGIN, Real, rounded_up, value_at
-from uaproof.present.proofs.sentences import COMPARED, MOST_PARTS
-from uaproof.present.rational import outermost, replaced, size
+from uaproof.present.proofs.sentences import COMPARED, MOST_PARTS, SHORT, said
+from uaproof.present.rational import outermost, plainest, replaced, size
 from uaproof.present.tidy import tidy
 
 _ENCLOSURES, _PARTS = 12_000, (16, 200)
@@ -69,6 +69,15 @@ def derivative_bound(f: Term, name: str, order: int, low: fmpq, high: fmpq) -> f
     ends = [end for a, b in pairwise(cuts) for end in enclose(f, {name: Range(a, b)})[:2]]
     sizes = [abs(end) for end in ends if isinstance(end, fmpq)]
     return rounded_up(max(sizes)) if len(sizes) == len(ends) else None
+
+
+def derivative_shown(f: Term, g: Term, order: int) -> list[Block]:
+    """That derivative of a formula which is called `g`, if it is short enough to read."""
+    x = g.args[0]
+    for _ in range(order):
+        f = normal(derivative(f, x.data))
+    equation = compare(make("named", (x,), g.data + "'" * order), "==", plainest(f))
+    return said(["Differentiating gives"], equation) if size(equation) <= 2 * SHORT else []
 
 
 def _on_grid(f: Term, name: str, box: Range, steps: int) -> tuple[Real, Real] | None:
@@ -129,7 +138,7 @@ def _tail(f: Term, g: Term, bounds: Bounds, side: int) -> tuple[fmpq, Block] | N
                 *parts,
                 ". On that half-line each term with ",
                 x,
-                " shrinks steadily to 0, so it is largest at ",
+                " shrinks steadily to 0, as its derivative shows, so it is largest in size at ",
                 compare(x, "==", start),
                 ". The values there show that ",
                 compare(call("abs", g - constant if constant else g), "<=", most),
@@ -187,6 +196,7 @@ def _between_grid_points(f: Term, g: Term, bounds: Bounds, low: fmpq, high: fmpq
         if found and bounds.hold_between(found[0].low - slack, found[1].high + slack):
             second = call("abs", make("named", (x,), f"{g.data}''"))
             return [
+                *derivative_shown(f, g, 2),
                 Paragraph(
                     "For ",
                     bounded(x, box),

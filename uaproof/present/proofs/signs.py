@@ -303,12 +303,13 @@ def _without_roots(p: Term, known: State) -> Iterator[Sign]:
     larger = linear(roots) if roots else ZERO
     squares = normal(larger**2 - (larger - p) ** 2)
     if roots and not known.signs(larger) & NEG and _roots_in(squares) < _roots_in(p):
+        smaller = tidy(normal(larger - p))
         lead: Line = [
             "As ",
             tidy(larger),
-            " is not negative, it is enough to compare squares: its own and that of ",
-            tidy(normal(larger - p)),
-            ". They differ by ",
+            " is not negative, to see that it is at least ",
+            smaller,
+            " it is enough to compare squares. The first square minus the second is ",
             tidy(squares),
             ".",
         ]
@@ -445,4 +446,4 @@ def remark(p: Term, sign: Sign, case: Term) -> Line:
         return [*start, f", as {increasing[0]}."]
     if up_to_order(sign.form) == up_to_order(p):
         return [*start, *because(sign.reasons), "."]
-    return ["Note that ", compare(tidy(p), "==", sign.form), ", which shows its sign."]
+    return [*start, ", as it equals ", sign.form, "."]
