@@ -83,7 +83,7 @@ def divergence(germs: Sequence[Germ], squashed: Term, claimed: Term) -> list[Blo
     if squashed.op != "tanh" or (end := _infinity(germ, body)) is None:
         return []
     parts = [part for part in dict.fromkeys(_parts(germ, body)) if part.op != "var"]
-    clauses: list[Line] = [words for part in parts if (words := _tendency(germ, part, variable))]
+    clauses: list[Line] = list(filter(None, (_tendency(germ, part, variable) for part in parts)))
     place: Inline = tidy(germ.at) if germ.at is not None else "∞" if germ.side > 0 else "-∞"
     is_one_sided = germ.at is not None and len(germs) == 1
     side = f" from the {'right' if germ.side > 0 else 'left'}" * is_one_sided

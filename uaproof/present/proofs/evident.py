@@ -34,7 +34,7 @@ from uaproof.present.document import (
     series,
 )
 from uaproof.present.formulas import show
-from uaproof.present.naming import named
+from uaproof.present.naming import defining, has_a_name, named
 from uaproof.present.points import evaluation, value_text
 from uaproof.present.proofs.aims import Aim, assuming, conjuncts, denial, margin
 from uaproof.present.proofs.derivatives import derivatives
@@ -149,7 +149,8 @@ def _comparison(test: Term, known: State) -> Iterator[Block]:
     if only is not TRUE and is_bare and not all(side.free for side in test.args):
         yield from said(["We know that"], only)
     elif is_given and up_to_order(named(gap)) != up_to_order(value) and not gap.ops & WITH_CASES:
-        chain = [*equal_forms(gap, tidy(value)), RELATIONS[signs]]
+        plain = defining(tidy(value)) if has_a_name(tidy(value)) else tidy(value)
+        chain = [*equal_forms(gap, plain), RELATIONS[signs]]
         yield Paragraph("We have ", *chain, ", because ", only, ".")
     elif is_given or gap.op == "num" or size(value) > LONGEST:
         yield from said(["So"], test, *because([] if is_given else facts), ".")
