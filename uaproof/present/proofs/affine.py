@@ -3,13 +3,13 @@
 from uaproof.kernel.claims.propositions import Possible
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.steps import denied
-from uaproof.kernel.core.terms import ZERO, combination, compare
-from uaproof.kernel.networks.probes import locate
+from uaproof.kernel.core.terms import TRUE, ZERO, combination, compare
+from uaproof.kernel.networks.probes import locate, surroundings
 from uaproof.kernel.networks.rules.annihilate import Annihilate
 from uaproof.present.document import Block, Case, Inline, Paragraph
 from uaproof.present.points import value_text
 from uaproof.present.proofs import Node
-from uaproof.present.proofs.probes import point_of, two_sides
+from uaproof.present.proofs.probes import SHIFTED, point_of, two_sides
 from uaproof.present.proofs.rows import MOST_INPUTS
 
 _START = "Nor is a network with no hidden layer enough."
@@ -47,9 +47,12 @@ def _identity(node: Node, step: Annihilate) -> list[Inline]:
         compare(left, "==", right),
     ]
     if task.classifies:
+        if not task.is_pointwise and any(surroundings(task, site) is not TRUE for site in sites):
+            return []
         return [
             *start,
             ". But N is to be positive at the points on the left, and negative at the others.",
+            f" {SHIFTED}" * (not task.is_pointwise),
         ]
     first, second = (
         normal(combination((s.wanted[output], abs(w)) for s, w in weighted if w * sign > 0))

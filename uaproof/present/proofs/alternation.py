@@ -91,6 +91,11 @@ def explain(node: Node) -> Iterable[Block]:
         margin = ", by more than the tolerance" * (task.within is not ZERO and not task.classifies)
         margin += " if that is small" * bool(margin and task.within == "any")
         yield Paragraph(f"{_pattern(step)}{margin}. So the sign of {output} alternates too.")
+    if task.classifies:
+        yield Paragraph(
+            "We may take these signs to be strict: if there is a tie at one of the points, a small "
+            "shift of the output bias breaks it the right way, and keeps the other signs."
+        )
     yield _as_a_sum(family, step, output)
     if box and step.logistic is None:
         yield _polynomial_on_a_box(len(step.shape))

@@ -133,9 +133,14 @@ def _cells(subject: Cells, node: Node, table: Tabulates | None) -> Iterable[Bloc
             + " Only those below meet the domain."
             * (len(patterns) < len(found))
         )
-    header: list[Line] = ["sides", "a point in it", *["in the table"] * bool(table)]
+    header: list[Line] = ["sides", "a point in it", *["its row's name"] * bool(table)]
     listing = row_patterns(table) if table else []
     region = table.region if table and complete else None
+    if region is not None and isinstance(node.goal, Tabulates):
+        yield Paragraph(
+            "The region's border lies on these zero sets, so the class is the same all over a "
+            "cell, apart from edges. Hence one point of each cell tells its class."
+        )
     header += ["class there"] * (region is not None)
     rows = []
     for pattern in patterns[: sample_size(len(patterns))]:

@@ -12,7 +12,7 @@ from uaproof.kernel.claims.tasks import Task
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.polynomials import affine_parts
 from uaproof.kernel.core.state import State
-from uaproof.kernel.core.terms import FALSE, TRUE, ZERO, Term, compare, num, total, var
+from uaproof.kernel.core.terms import FALSE, TRUE, ZERO, Term, X, call, compare, num, total, var
 from uaproof.kernel.geometry.rules.cuts import is_cellwise_constant
 from uaproof.kernel.networks.activations import breaks
 from uaproof.present.document import MOST_ROWS, Block, Grid, Line, Paragraph, series
@@ -116,6 +116,8 @@ def by_crossing(probes: WeightedProbes) -> list[Block]:
     task, noun = probes.task, probes.noun
     start = SUPPOSE_CLASSES if task.classifies else "Suppose that a network equals the target."
     kind = "constant" if is_cellwise_constant(probes.family) else "affine"
+    is_relu = probes.family.activation is call("relu", X)
+    example = ": for v·relu(z), with z its weighted sum, these are 0 and v·z" * is_relu
     blocks: list[Block] = [
         Paragraph(
             f"{start} Look at two points of the {noun} ",
@@ -127,7 +129,9 @@ def by_crossing(probes: WeightedProbes) -> list[Block]:
             f"The units switch at finitely many {noun}s, and between those the output is {kind}. "
             f"Slide A and B a little along our {noun}, so that no other of these {noun}s passes "
             "through them. The table still holds. Now a crossing at A or at B switches just the "
-            f"units that lie on our {noun}, and those are the same at both points."
+            f"units whose own {noun} is ours, and those are the same at both points. Each such "
+            "unit has one formula on one side and one on the other, all along the "
+            f"{noun}{example}."
         ),
     ]
     if not task.classifies:

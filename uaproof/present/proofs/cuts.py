@@ -171,7 +171,7 @@ def _listing(task: Task, conditions: Sequence[_Condition]) -> Iterable[Block]:
     moved = "" if task.is_pointwise else " (after a small shift, if an edge meets a point)"
     source = "classes" if task.classifies else "target's values"
     yield Paragraph(
-        f"This part is a finite search by computer. Suppose that a network N matches{moved}. "
+        f"We rely on a finite search by computer. Suppose that a network N matches{moved}. "
         f"The {source} then force {plural(len(conditions), 'condition')} on its outputs."
         f"{_pattern(conditions)} "
         + ("They are:" if shown is conditions else f"Here are {len(shown)} of them:")
@@ -195,14 +195,18 @@ def _example(
     return (count, z, sign) if count else None
 
 
-def _as_terms(family: Family, unit: str) -> str:
-    term = f"v·{unit}(w·x + b)"
+def _weighted_sum(task: Task) -> str:
+    return f"w·x + {'bias' if 'b' in task.inputs else 'b'}"
+
+
+def _as_terms(family: Family, task: Task, unit: str) -> str:
+    term = f"v·{unit}({_weighted_sum(task)}), with x the vector of inputs,"
     is_own = family.activation.op == unit and family.activation.args == (X,)
     if is_own and not family.skip:
         return f"N is a bias plus one term {term} for each unit. The bias"
     rest = "a constant" if is_cellwise_constant(family) else "an affine function"
     count = plural(hyperplanes(family), "term")
-    return f"N can be written as {rest} plus at most {count} {term}. The first part"
+    return f"N can be written as {rest} plus at most {count} {term.rstrip(',')}. The first part"
 
 
 def _covered_by_terms(possible: Possible, conditions: Sequence[_Condition]) -> Iterable[Block]:
@@ -215,23 +219,24 @@ def _covered_by_terms(possible: Possible, conditions: Sequence[_Condition]) -> I
         term = make("step", (z,), 0) if is_step else call("relu", z)
         example = [" For example, ", combination([(term, sign)]), f" covers {count} of them."]
     yield Paragraph(
-        f"{_as_terms(family, unit)} adds the same to both sides of a condition. So the condition "
-        "can hold only if it holds with one of those terms alone in the place of N. Say that this "
-        "term covers it.",
+        f"{_as_terms(family, task, unit)} adds the same to both sides of a condition. So the "
+        "condition can hold only if it holds with one of those terms alone in the place of N. Say "
+        "that this term covers it.",
         *example,
     )
     has_corners = not is_step and any(len(c.terms) == 4 for c in conditions)
     if has_corners and _pattern(conditions):
         yield Paragraph(
-            "On a rectangle, z = w·x + b has the same sum on both diagonals. So has relu(z), "
-            "unless z changes sign. If it does, and moves along both sides, then relu(z) has the "
-            "larger sum on the diagonal that joins the least and the greatest z."
+            f"On a rectangle, z = {_weighted_sum(task)} has the same sum on both diagonals. So "
+            "has relu(z), unless z changes sign. If it does, and neither of the two inputs has "
+            "the weight 0, then relu(z) has the larger sum on the diagonal that joins the least "
+            "and the greatest z."
         )
     slopes = ", on whether w·x rises or falls between neighbouring points," * has_corners
     yield Paragraph(
         f"What a term covers depends only on the sign of v{slopes} and on how the {noun} "
-        "w·x + b = 0 splits the points. That leaves finitely many cases, and a computer lists "
-        "them all."
+        f"{_weighted_sum(task)} = 0 splits the points. That leaves finitely many cases, and a "
+        "computer lists them all."
     )
 
 

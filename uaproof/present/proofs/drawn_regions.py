@@ -152,8 +152,8 @@ def _on_a_grid(task: Task, output: Term) -> list[Block]:
     ]
 
 
-def _across(output: Term, task: Task, planes: Sequence[Plane], height: fmpq) -> list[Line]:
-    """The outputs along a level line from left to right, and where they give class 1."""
+def _across(output: Term, task: Task, planes: Sequence[Plane], height: fmpq) -> list[list[Line]]:
+    """Two rows: the cuts of a horizontal line, and the outputs between them with their class 1."""
     ends = sorted({-(p[1] * height + p[2]) / p[0] for p in planes if p[0]})
     values = [normal(output, task.named((x, height))) for _, x in _intervals(task.inputs[0], ends)]
     runs, stops = [], ["-∞", *map(numeral, ends), "∞"]
@@ -161,7 +161,10 @@ def _across(output: Term, task: Task, planes: Sequence[Plane], height: fmpq) -> 
     for is_one, run in groupby(range(len(values)), classes.__getitem__):
         places = list(run)
         runs += [f"({stops[places[0]]}, {stops[places[-1] + 1]})"] * is_one
-    return [series(values, ", "), listed(runs) or "none"]
+    return [
+        [height, "cuts", series(ends, ", "), ""],
+        ["", "outputs", series(values, ", "), listed(runs) or "none"],
+    ]
 
 
 def _by_bands(task: Task, output: Term) -> list[Block]:
@@ -179,19 +182,20 @@ def _by_bands(task: Task, output: Term) -> list[Block]:
         return []
     y = var(task.inputs[1])
     bands = reversed(_intervals(y.data, sorted(heights)))
-    rows: list[list[Line]] = [[at, *_across(output, task, planes, at)] for _, at in bands]
+    rows = [row for _, at in bands for row in _across(output, task, planes, at)]
     return [
         Paragraph(
             "The units switch at lines, among which are the region's borders. These cut the plane "
             "into cells, on each of which the output and the class are constant. The lines meet, "
-            "or are level, only at the heights ",
+            "or run horizontally, only at the heights ",
             y,
             " = ",
             *series(sorted(heights)),
-            ". So it is enough to go along one level line in each band that these heights leave: "
-            "that visits every cell.",
+            ". So it is enough to go along one horizontal line in each band that these heights "
+            "leave: that visits every cell. The table gives the places where the units cut that "
+            "line, and the outputs before, between and after them.",
         ),
-        Grid([y, "outputs from left to right", "where they give class 1"], rows),
+        Grid([y, "", "from left to right", "class 1 on"], rows),
         Paragraph(f"On each line, those intervals are just the region's. {_edges(task)}"),
     ]
 

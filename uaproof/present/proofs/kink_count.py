@@ -126,10 +126,11 @@ def _mismatch(
     is_beyond_one = all(any(not kink.weights[i] for i in missed) for kink in kinks)
     if is_beyond_one and len({steps[i] for i in missed}) == 1:
         return [
-            "Without rescaling, the coefficients of ",
+            "A sum of the terms as they stand gives each of ",
             *series(var(inputs[i]) for i in missed),
-            f" are multiples of {numeral(steps[missed[0]])}, so all of them are wrong. Rescaling "
-            "one term cannot mend them all, since each term lacks one of these inputs.",
+            f" a coefficient that is a multiple of {numeral(steps[missed[0]])}, and in the target "
+            "none of them has such a coefficient. The one rescaled term does not hold all of these "
+            "inputs, so one of them keeps a wrong coefficient: a contradiction.",
         ]
     return ["Trying each choice of terms shows that none gives that."]
 

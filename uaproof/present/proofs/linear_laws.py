@@ -53,7 +53,7 @@ def by_differences(probes: WeightedProbes) -> list[Block]:
     places = sorted(point[0] for point, _ in probes.rational)
     (spacing,) = {b - a for a, b in pairwise(places)}
     gap, x = lead * factorial(order) * spacing**order, var(task.inputs[0])
-    c, m, d = (var(fresh(name, x)) for name in "cmd")
+    c, m, h = (var(fresh(name, x)) for name in "cmh")
     times = f"{numeral(lead)}·" * (lead != 1)
     end = "So no network equals the target."
     if task.within is not ZERO:
@@ -65,18 +65,18 @@ def by_differences(probes: WeightedProbes) -> list[Block]:
     return [
         Paragraph(
             f"Take the values at the {order + 1} points from {numeral(places[0])} to "
-            f"{numeral(places[-1])} that are {d.data} = {numeral(spacing)} apart. Replace them by "
+            f"{numeral(places[-1])} that are {h.data} = {numeral(spacing)} apart. Replace them by "
             f"the differences of neighbours, and do so {order} times, until one number is left."
         ),
         Paragraph(
             "Each round lowers the degree of a polynomial: it turns the leading term ",
             c * call("pow", x, m),
             " into ",
-            c * m * d * call("pow", x, m - 1),
+            c * m * h * call("pow", x, m - 1),
             ", and a constant into 0. So a network ends as 0, while the target, with the leading "
             "term ",
             combination([(x**order, lead)]),
-            f", ends as {times}{order}!·{d.data}^{order} = {numeral(gap)}.",
+            f", ends as {times}{order}!·{h.data}^{order} = {numeral(gap)}.",
         ),
         Paragraph(end),
     ]
@@ -86,7 +86,9 @@ def chebyshevs_bound(probes: WeightedProbes) -> Term | None:
     """The least error against a polynomial of one degree more, if the probes only come near it."""
     task, degree = probes.task, _degree(probes)
     is_plain = len(task.inputs) == 1 and task.formulas and task.norm == "max"
-    if not is_plain or task.classifies or degree is None or task.least_tolerance is ZERO:
+    if not is_plain or task.classifies or degree is None or task.within is ZERO:
+        return None
+    if task.within == "any" and is_a_difference(probes.points, [row[0] for row in probes.weights]):
         return None
     is_heavy = any(abs(weight) > _HEAVY for _, weight in probes.rational)
     found = on_equal_intervals(task, 1, degree) if is_heavy else None

@@ -13,7 +13,7 @@ from uaproof.kernel.networks.hypotheses import side_of_level
 from uaproof.kernel.networks.probes import Probe
 from uaproof.present.document import Block, Display, Paragraph
 from uaproof.present.proofs import Mark
-from uaproof.present.proofs.probes import Targets, targets_at, two_sides, wanted_at
+from uaproof.present.proofs.probes import SHIFTED, Targets, targets_at, two_sides, wanted_at
 from uaproof.present.proofs.rows import MOST_INPUTS
 
 Weighted = list[tuple[Point, fmpq]]
@@ -95,7 +95,6 @@ def round_midpoint(task: Task, probes: Sequence[Probe], level: fmpq | None = Non
 def by_midpoint(task: Task, weighted: Weighted) -> list[Block]:
     """For an output that is monotone in an affine z."""
     left, right = two_sides(weighted, "z")
-    edges = " Edges do not help, as the same holds when all these points are shifted a little."
     return [
         Paragraph(
             "For the classes to be right, z must be larger at every point of class 1 than at any "
@@ -105,7 +104,7 @@ def by_midpoint(task: Task, weighted: Weighted) -> list[Block]:
         Paragraph(
             "The points on the left have class 1, and those on the right have class 0. So one "
             "side would be larger than the other: a contradiction.",
-            edges * (task.classifies and not task.is_pointwise),
+            f" {SHIFTED}" * (task.classifies and not task.is_pointwise),
         ),
     ]
 

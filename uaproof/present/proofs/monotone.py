@@ -8,7 +8,7 @@ from flint import fmpq
 from uaproof.kernel.claims.finite import Point
 from uaproof.kernel.core.terms import Term, X, call
 from uaproof.kernel.networks.activations import breaks
-from uaproof.present.document import Block, Display, Paragraph
+from uaproof.present.document import MOST_ROWS, Block, Display, Grid, Line, Paragraph
 from uaproof.present.proofs.probes import place
 from uaproof.present.proofs.weighted_probes import WeightedProbes
 from uaproof.present.text import listed
@@ -100,30 +100,46 @@ def _why_no_half(on: Collection[Point], points: Sequence[Point]) -> str:
             return (
                 f"No step can be 1 just at {listed(map(place, on))}. For its weighted sum is "
                 f"affine, and {' + '.join(map(place, pair))} = {' + '.join(map(place, other))}, "
-                "so it cannot be larger at both of the first two points than at the last two."
+                "so it cannot be larger at both points before the equals sign than at both after "
+                "it."
             )
     return ""
 
 
-def _by_steps(weighted: Weighted, law: Term) -> list[Block]:
+def _by_steps(weighted: Weighted, law: Term, *, is_step: bool) -> list[Block]:
     weights = dict(weighted)
     bad = [on for on in _upper_sets(list(weights)) if sum(map(weights.__getitem__, on), fmpq()) > 0]
     reasons = [_why_no_half(on, list(weights)) for on in bad]
     if len(bad) > _MOST_EXCEPTIONS or not all(reasons):
         return []
-    but = f", with {'one exception' if len(bad) == 1 else 'these exceptions'}" * bool(bad)
+    rows: list[list[Line]] = []
+    for on in _upper_sets(list(weights)):
+        left = [p for p in on if weights[p] > 0]
+        if left and all(any(_is_below(p, q) for p in left) for q in on):
+            right = [p for p in on if weights[p] < 0]
+            sums = (abs(sum(map(weights.__getitem__, side), fmpq())) for side in (left, right))
+            rows.append([*(" ".join(map(place, side)) or "none" for side in (left, right)), *sums])
+    if len(rows) > MOST_ROWS:
+        return []
+    as_steps = (
+        "The activation never falls, so on finitely many points a unit is a constant plus "
+        "positive multiples of steps of its weighted sum. "
+    )
+    but = f" except {'one' if len(bad) == 1 else 'a few'}" * bool(bad)
     return [
         Paragraph("We show that every network N obeys"),
         Display(law),
         Paragraph(
-            "The activation never falls, so on finitely many points a unit is a constant plus "
-            "positive multiples of steps of its weighted sum. Constants obey the inequality, and "
-            "no output weight is negative. So it is enough to check one such step."
+            as_steps * (not is_step),
+            "Constants obey the inequality, and no output weight is negative. So it is enough to "
+            "check one step. Its weights are nonnegative, so if it is 1 at a point, it is 1 at "
+            "each point that is no lower in any input. That leaves these cases in which the left "
+            "side is not 0:",
         ),
+        Grid(["1 on the left at", "so on the right at", "left", "right"], rows),
         Paragraph(
-            "Its weights are nonnegative, so if it is 1 at a point, it is 1 at each point that is "
-            "no lower in any input. Go through the sets of these points that are closed in that "
-            f"way: each obeys the inequality{but}. ",
+            f"The step may be 1 at more points on the right, which only helps. Each set of points "
+            f"that arises so obeys the inequality{but}. ",
             " ".join(reasons),
         ),
     ]
@@ -147,4 +163,6 @@ def why_at_most(probes: WeightedProbes, law: Term) -> list[Block]:
         corners = [tuple(map(pick, *left)) for pick in (min, max)] if len(left) == 2 else []
         if corners and sorted(right) == corners and len({abs(w) for _, w in weighted}) == 1:
             return _by_supermodularity(left, corners[0], corners[1], law)
-    return _by_steps(weighted, law) if len(family.widths) == 1 and not family.skip else []
+    if len(family.widths) != 1 or family.skip:
+        return []
+    return _by_steps(weighted, law, is_step=family.activation.op == "step")

@@ -21,23 +21,45 @@ from uaproof.present.text import numeral
 from uaproof.present.tidy import tidy
 
 _AT_A_JUMP = "At a cut itself, the error is that of one of the two pieces that meet there."
+_FEW_PIECES = 3
+"""Pieces up to which each may get a table of its own."""
 _ROOM = 56
 """The characters that the formulas of one row may take."""
 
 
-def _extremes(p: Term, name: str, piece: Range) -> tuple[Real, Real] | None:
-    """The least and the greatest value on the closed piece, if p is a polynomial."""
-    if p.op == "num":
-        return Real.end(p.data, 0), Real.end(p.data, 0)
+def _candidates(p: Term, name: str, piece: Range) -> list[Real] | None:
+    """The ends of the piece, and the roots of the derivative between, if p is a polynomial."""
     if piece.low is None or piece.high is None or as_polynomial(p, name) is None:
         return None
     if (roots := real_roots(normal(derivative(p, name)), name)) is None:
         return None
     left, right = Real.end(piece.low, -1), Real.end(piece.high, 1)
     inside = [root for root in roots if root.against(left) & POS and root.against(right) & NEG]
-    values = [value_at(p, name, place, 1) for place in (left, *inside, right)]
+    return [left, *inside, right]
+
+
+def _extremes(p: Term, name: str, piece: Range) -> tuple[Real, Real] | None:
+    """The least and the greatest value on the closed piece, if p is a polynomial."""
+    if p.op == "num":
+        return Real.end(p.data, 0), Real.end(p.data, 0)
+    if (places := _candidates(p, name, piece)) is None:
+        return None
+    values = [value_at(p, name, place, 1) for place in places]
     found = sorted(filter(None, values), key=Real.order)
     return (found[0], found[-1]) if all(values) else None
+
+
+def _turning_points(p: Term, name: str, piece: Range) -> list[Block]:
+    """The error at each candidate, if the roots of its derivative are not plain to see."""
+    polynomial = as_polynomial(p, name)
+    if polynomial is None or polynomial.degree() < 3:
+        return []
+    values = ((place, value_at(p, name, place, 1)) for place in _candidates(p, name, piece) or ())
+    rows: list[list[Line]] = [[place.words(), value.words()] for place, value in values if value]
+    return [
+        Paragraph(f"From {_interval(piece)}, those places are:"),
+        Grid([var(name), "error"], rows),
+    ]
 
 
 def _interval(piece: Range) -> str:
@@ -83,6 +105,13 @@ def by_pieces(aim: Aim) -> list[Block]:
             "so its extremes lie at the ends or where its derivative is 0."
         ),
         Grid([var(name), *heads, "error", "least error", "greatest error"], rows),
+        *(
+            block
+            for leaf in (leaves if len(leaves) <= _FEW_PIECES else ())
+            for block in _turning_points(
+                leaf.aim.known.normal(error), name, leaf.aim.known.box(name)
+            )
+        ),
         *[Paragraph(_AT_A_JUMP)] * bool(error.ops & {"step", "if"} and not has_points),
         Paragraph("So the error is never more than ", bound, " in size."),
     ]

@@ -23,6 +23,7 @@ SUPPOSE_CLASSES = (
     "Suppose that there is such a network: its output is positive on class 1 and negative on "
     "class 0."
 )
+SHIFTED = "Edges do not help, as the same holds when all these points are shifted a little."
 
 _FINE = 1000
 """A fraction with a larger denominator is given as a decimal."""

@@ -128,8 +128,9 @@ def _by_dependence(family: Family, task: Task, step: Rank) -> list[Block]:
         rows.append([f"D{outputs[i] + 1}", *entries, *[with_decimal(room)] * _has_room(task)])
     header = ["sum", *(f"of target {k}" for k in numbers), *["errors, at most"] * _has_room(task)]
     allowing = (
-        " The last column bounds what the allowed errors can change in the whole row, and the "
-        "lead is larger than that."
+        " The last column is the tolerance times the total size of the coefficients in the row's "
+        "sums. Errors can change the row by no more, and the diagonal entry is ahead by more than "
+        "that."
     )
     return [
         Paragraph(

@@ -196,9 +196,11 @@ def _along_a_ray(possible: Possible, step: MaximumPrinciple, *, has_spare_direct
     if possible.task.classifies and not possible.task.is_pointwise:
         label = int(step.inner)
         end = (
-            f"The same holds from any point near P. So whatever the network puts in class {label} "
-            "there stays in that class all the way to the rim. Hence it is wrong on a whole ball, "
-            "near P or at the rim, and that is more than an edge."
+            "The same holds, in the same direction, from any point near P. The network errs only "
+            f"on edges, so it gives class {label} all over some small ball near P. Slide that "
+            "ball in this direction until its centre is on the rim: the network still gives class "
+            f"{label} all over it. So it is wrong all round that centre, which is more than an "
+            "edge."
         )
     return Paragraph(
         f"{lead} So going one way from P it never {'falls' if step.inner else 'rises'}. {end}"

@@ -19,6 +19,7 @@ from uaproof.present.networks import for_reading, is_small, unit_names
 from uaproof.present.parts import Part
 from uaproof.present.proofs import Node
 from uaproof.present.proofs.bends import on_equal_intervals
+from uaproof.present.proofs.cancelling import is_a_difference
 from uaproof.present.proofs.closure import biases_of, is_by_derivatives, quotients_of
 from uaproof.present.proofs.constructions import as_a_ridge
 from uaproof.present.proofs.counts import what_widths_show
@@ -71,8 +72,12 @@ def _probes(node: Node) -> list[Inline]:
             f"2·|c|·(L/4)^p on an interval of length L. That is {error}"
         ]
     points = [point for point, _ in probes.rational]
+    is_even = len(points[0]) == 1 and is_a_difference(
+        probes.points, [row[0] for row in probes.weights]
+    )
     words: list[Inline] = [
-        f"use {len(points)} points from {place(min(points))} to {place(max(points))}"
+        f"use {len(points)} {'evenly spaced' if is_even else 'suitable'} points from "
+        f"{place(min(points))} to {place(max(points))}"
     ]
     if len(points) <= _MOST_POINTS and probes.task.classifies:
         words = [f"use the points {listed(map(place, points))}"]
@@ -108,7 +113,10 @@ def _lower_bound(node: Node, typical: Node) -> list[Inline]:
     step = node.step
     if isinstance(step, Cuts):
         is_searched = not without_a_search(denied(node.goal, Possible), step)
-        search = "a search by computer through all placings of the units finds none that works"
+        search = (
+            "here we rely on a computer. A unit can split the points in only finitely many ways, "
+            "and a search through all choices of these finds none that works"
+        )
         return [search] * is_searched
     if type(step) is not type(typical.step):
         return []
