@@ -157,7 +157,7 @@ def test_nonnegative_weights_keep_an_inequality(function, domain, words):
 def test_a_high_difference_is_described():
     family = {"activation": "x^4", "width": "any"}
     text = told("impossible", family=family, function="3*x^5", domain=UNIT, within="any")
-    assert "ends as 3·5!·d^5 = 0.1152" in text
+    assert "ends as 3·5!·h^5 = 0.1152" in text
 
 
 def test_squares_have_second_derivatives_of_low_rank():
@@ -231,3 +231,9 @@ def test_a_table_on_a_line_needs_a_kink_for_each_bend():
 def test_intervals_are_told_apart_at_round_points_off_their_ends():
     text = told("impossible", family=relus(2), region="1 < abs(x) < 2")
     assert "-5/2 0 -3/2 1 -1/2 0 3/2 1 5/2 0" in text and "computer" not in text
+
+
+def test_uneven_points_give_way_to_chebyshev():
+    keys = {"function": "x^(2^k + 1)", "domain": UNIT, "within": "any", "for": {"k": [2, 3, 4]}}
+    text = told("impossible", family={"activation": "x^2", "width": "any", "depth": "k"}, **keys)
+    assert "That is 1/8589934592" in text
