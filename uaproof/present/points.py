@@ -72,6 +72,10 @@ def value_text(constant: Term, unlike: Term | None = None) -> str | None:
         return numeral(constant.data)
     if constant.free or not constant.ops <= RIGID - {"smooth"}:
         return None
+    if (near := decimal(constant, 6)) and re.fullmatch(r"-?[\d.]{1,4}", near):
+        guess = fmpq(*Decimal(near).as_integer_ratio())
+        if is_true(constant, "==", num(guess)):
+            return numeral(guess)
     for digits in (6, 12, 30):
         near = decimal(constant, digits)
         if unlike is None or unlike is constant or near != decimal(unlike, digits):
@@ -82,10 +86,8 @@ def value_text(constant: Term, unlike: Term | None = None) -> str | None:
             if unlike.op == "num":
                 return f"{numeral(unlike.data)} {way} about {gap.lstrip('-')}"
             return f"about {near} (the other side {way} about {gap.lstrip('-')})"
-    if near and re.fullmatch(r"-?[\d.]{1,4}", near):
-        guess = fmpq(*Decimal(near).as_integer_ratio())
-        if is_true(constant, "==", num(guess)):
-            return numeral(guess)
+    if constant.op == "num" and near == numeral(constant.data):
+        return near
     return f"about {near}" if near else _named(tidy(constant), "") or None
 
 

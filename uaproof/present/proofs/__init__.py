@@ -189,12 +189,15 @@ class Node:
             return self._own_words()
         from uaproof.present.proofs.by_hand import by_hand
         from uaproof.present.proofs.evident import closing, supposition
+        from uaproof.present.proofs.kinks import by_alternatives
 
         easy, aim = by_hand(self.aim)
         if aim is None:
             return easy
-        if self.is_plain or aim.known.absurd or aim.follows(aim.goal):
+        if aim.known.absurd or aim.follows(aim.goal):
             return [*easy, *closing(aim)]
+        if self.is_plain:
+            return [*easy, *(by_alternatives(aim) or closing(aim))]
         if explainers(type(self.step)).get("goes_forwards"):
             return [*easy, *self.aimed(aim)._own_words()]
         return [*easy, *supposition(aim), *self.aimed(None)._own_words()]

@@ -8,7 +8,7 @@ from uaproof.kernel.claims.propositions import Exists
 from uaproof.kernel.claims.tasks import Task
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.steps import denied
-from uaproof.kernel.core.terms import ZERO, Term, apply, call, compare, num, total, var
+from uaproof.kernel.core.terms import ZERO, Term, apply, call, compare, num, subterms, total, var
 from uaproof.kernel.networks.activations import is_flat
 from uaproof.kernel.networks.probes import (
     is_piecewise_linear,
@@ -100,6 +100,11 @@ def _vanishing(node: Node, probes: WeightedProbes) -> Iterator[Block]:
         probes.task,
         "Let S be the sum, over these points, of the weight times the network's output. ",
     )
+    if task.outputs > 1:
+        start = (
+            "Each point has one weight for each output. Let S be the sum, over these points and "
+            "the outputs, of the weight times the output. Take the outputs one at a time. "
+        )
     is_whole = probes.count <= MOST_ROWS and task.outputs == 1
     is_shallow = is_whole and len(family.widths) == 1 and family.hidden is None
     weights = [row[0] for row in probes.weights]
@@ -150,7 +155,9 @@ def _one_unit(proof: Node, probes: WeightedProbes) -> Iterator[Block]:
     amount = "at most 0" if family.nonnegative else "0"
     *given, _ = denied(proof.goal, Exists).conditions
     goal = compare(readable(share), "<=" if family.nonnegative else "==", 0)
-    yield Case(f"That is {amount}:", proof.forwards(Aim(tuple(given), goal)))
+    ties = {t.data for t in subterms(goal) if t.op == "step"}
+    reading = f", taking step(0) = {min(ties):d}" if len(ties) == 1 else ""
+    yield Case(f"That is {amount}{reading}:", proof.forwards(Aim(tuple(given), goal)))
     bias = " The weights add up to 0, so the output's bias adds nothing." * family.has_output_bias
     skip = " The inputs add nothing either." * family.skip
     yield Paragraph(f"{bias}{skip} So S is {amount}, however many units there are.".strip())
@@ -193,9 +200,12 @@ def _why_zero(probes: WeightedProbes) -> str:
     else:
         cause = f"Whatever its own weights, one hidden unit has a weighted sum of {amount} here"
     others = ["each input"] * (family.skip and (bool(family.widths) or not probes.is_listed))
-    others += ["a constant"] * family.has_output_bias
+    others += ["a constant"] * (family.has_output_bias and not family.nonnegative)
     also = f", and so has {listed(others)}" if others else ""
     every = "for any output weights" if probes.is_listed else "however many units there are"
+    if family.nonnegative:
+        also += ". The weights add up to 0, so a bias adds nothing" * family.has_output_bias
+        every = "since the output's own weights are not negative"
     return f"{cause}{also}. So S is {amount}, {every}."
 
 

@@ -6,7 +6,7 @@ explanation gives. That is decided by the kernel's own normal forms.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice, pairwise
+from itertools import count, islice, pairwise
 
 from flint import fmpq
 
@@ -46,6 +46,8 @@ _MOST_NODES, _DEEPEST = 400, 24
 """The size of a goal, and the tests in a case, past which nobody would work by hand."""
 _MOST_WRITTEN = 1000
 """Its size as a tree, which for an iterated function is far more than its distinct parts."""
+_MOST_SIGNS = 120
+"""Signs of kinks that are worked out, in all cases together. Each takes a search for a reason."""
 _CONTINUOUS = ("relu", "abs", "leaky_relu", "elu", "max", "min")
 _LINEAR = frozenset({"num", "var", "sum"})
 _POLYNOMIAL = _LINEAR | {"mul"}
@@ -186,12 +188,15 @@ def _by_a_factor(test: Term, known: State) -> Term:
     return known.normal(compare(vanishing[0], "==", 0)) if len(parts) > 1 and vanishing else test
 
 
-def _leaves(leaf: Leaf, nodes: Sequence[Term], depth: int) -> Iterator[Leaf]:
+def _leaves(leaf: Leaf, nodes: Sequence[Term], depth: int, asked: Iterator[int]) -> Iterator[Leaf]:
+    """`asked` counts the signs that are sought. Past `_MOST_SIGNS`, cases are left out."""
     known = leaf.aim.known
     if known.absurd:
         return
     if depth > _DEEPEST or (found := _next_test(nodes, known)) is None:
         yield leaf
+        return
+    if next(asked) >= _MOST_SIGNS:
         return
     test, written = found
     is_a_multiple = written.op != "num" and monic(written)[1] is monic(test.args[0])[1]
@@ -203,12 +208,12 @@ def _leaves(leaf: Leaf, nodes: Sequence[Term], depth: int) -> Iterator[Leaf]:
         is_plain = sign.is_direct and (p.ops <= _LINEAR or (is_regrouped and len(p.free) <= 2))
         case = leaf.heading if leaf.path else TRUE
         remarks = leaf.remarks if is_plain else (*leaf.remarks, remark(p, sign, case))
-        yield from _leaves(Leaf(leaf.path, aim, remarks), nodes, depth + 1)
+        yield from _leaves(Leaf(leaf.path, aim, remarks), nodes, depth + 1, asked)
         return
     test = _by_a_factor(test, known)
     for side in (opposite(test), test):
         inner = replace(leaf, path=(*leaf.path, side), aim=leaf.aim.knowing(side))
-        yield from _leaves(inner, nodes, depth + 1)
+        yield from _leaves(inner, nodes, depth + 1, asked)
 
 
 def cases_of(aim: Aim, formula: Term) -> list[Leaf]:
@@ -217,8 +222,10 @@ def cases_of(aim: Aim, formula: Term) -> list[Leaf]:
     nodes = list(islice(subterms(formula), _MOST_NODES + 1))
     if len(nodes) > _MOST_NODES or size(formula) > _MOST_WRITTEN or formula.ops & {"net"}:
         return []
-    found = list(islice(_leaves(Leaf((), aim), outside_binders(formula), 0), MOST_ROWS + 1))
-    return sorted(found, key=Leaf.order) if len(found) <= MOST_ROWS else []
+    asked = count()
+    found = list(islice(_leaves(Leaf((), aim), outside_binders(formula), 0, asked), MOST_ROWS + 1))
+    is_complete = len(found) <= MOST_ROWS and next(asked) <= _MOST_SIGNS
+    return sorted(found, key=Leaf.order) if is_complete else []
 
 
 def joined(leaves: Sequence[Leaf], terms: Sequence[Term]) -> list[Leaf]:

@@ -8,7 +8,7 @@ from uaproof.present.document import MOST_ROWS, Block, Grid, Line, Paragraph, se
 from uaproof.present.naming import has_a_name
 from uaproof.present.points import decimal, value_text
 from uaproof.present.proofs.aims import Aim, as_said
-from uaproof.present.proofs.sentences import COMPARED
+from uaproof.present.proofs.sentences import COMPARED, verdict_on
 
 _MOST_STAGES, _MANY_DIGITS = 3, 15
 _WITH_CASES = frozenset({"relu", "abs", "max", "min", "step", "sign", "floor", "if"})
@@ -54,11 +54,7 @@ def by_calculation(aim: Aim) -> list[Block]:
     first: list[Line] = [[t, f" is {text}"] for t in inner if (text := _precisely(t, values, aim))]
     start = [*series(first), ", so "] if 0 < len(first) <= _MOST_STAGES else []
     sides = series([side, f" is {text}"] for side, text in values.items())
-    test = tests[0]
-    if len(tests) == 1 and test.args[1].op == "num" and test.data in COMPARED:
-        end = f", which is {COMPARED[test.data]} "
-        return [Paragraph("By calculation, ", *start, *sides, end, test.args[1], ".")]
-    return [Paragraph("By calculation, ", *start, *sides, ", as claimed.")]
+    return [Paragraph("By calculation, ", *start, *sides, *verdict_on(*tests))]
 
 
 def _precisely(part: Term, sides: Iterable[Term], aim: Aim) -> str | None:

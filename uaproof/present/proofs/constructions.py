@@ -195,7 +195,8 @@ def explain_network(possible: Possible, net: Net, proof: Node) -> list[Block]:
     if not is_small(net) and (blocks := by_maxima(possible)):
         return blocks
     start = f"Take this network, with {shape(net)}"
-    if possible.family.widths and len(net.layers) == 1:
+    is_idle = len(net.layers) == 2 and not any(map(any, net.layers[-1].weights.rows))
+    if possible.family.widths and (len(net.layers) == 1 or is_idle):
         start = "No hidden unit is needed: give each the outgoing weight 0, and take"
         return [Paragraph(start), *equations(net), *proof.explain()]
     is_symmetric = (

@@ -48,6 +48,7 @@ from uaproof.present.proofs.sentences import (
     because,
     equal_forms,
     said,
+    verdict_on,
 )
 from uaproof.present.rational import outermost, plainest, size, up_to_order
 from uaproof.present.text import listed
@@ -124,7 +125,7 @@ def _comparison(test: Term, known: State) -> Iterator[Block]:
             yield Paragraph("Doing the arithmetic, the two sides come to ", test, ".")
         return
     if not test.free and not test.ops & BINDERS and (values := evaluation(test)):
-        yield Paragraph(f"By calculation, {values}, as claimed.")
+        yield Paragraph(f"By calculation, {values}", *verdict_on(test))
         return
     if test.data == NIL:
         yield from _equation(test, known)
@@ -136,9 +137,9 @@ def _comparison(test: Term, known: State) -> Iterator[Block]:
         not left.free
         and test.args[0].op != "num"
         and test.args[1].op == "num"
-        and (near := value_text(left))
+        and (near := value_text(left, test.args[1]))
     ):
-        yield Paragraph("So ", test.args[0], f" is {near}, as claimed.")
+        yield Paragraph("So ", test.args[0], f" is {near}", *verdict_on(test))
         return
     gap, signs = margin(test)
     value = known.normal(gap)

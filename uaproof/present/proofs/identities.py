@@ -45,6 +45,7 @@ _LAWS = {
     "log": compare(call("log", _S * _T), "==", call("log", _S) + call("log", _T)),
 }
 _QUOTIENT = compare(call("log", _S / _T), "==", call("log", _S) - call("log", _T))
+_INVERSE = compare(call("log", call("exp", _T)), "==", _T)
 _PRODUCTS = [
     compare(
         2 * call(a, _S) * call(b, _T),
@@ -99,6 +100,7 @@ def _laws_for(sides: Sequence[Term], known: State) -> list[Block]:
     logs = [t.args[0] for t in calls if t.op == "log" and simplified(t, known) is not t]
     laws = [_LAWS["exp"]] * any(map(_is_a_product, calls))
     laws += [_QUOTIENT if has_fractions(*logs) else _LAWS["log"]] * bool(logs)
+    laws += [_INVERSE] * any("exp" in t.args[0].ops for t in calls if t.op == "log")
     return [Paragraph("Use ", *series(laws), ".")] if laws else []
 
 
@@ -201,6 +203,8 @@ def _common_value(equation: Term, forms: Sequence[Term], value: Term) -> list[Bl
         is_news = all(side.args for side in equation.args) and normal(equation) is not TRUE
         return [Paragraph("So the two sides are equal.")] * is_news
     lead = "Over a common denominator," if has_fractions(*forms) else "Collecting terms,"
+    if "sqrt" in equation.ops - value.ops and not has_fractions(*forms):
+        lead = "A square root is the number that has that square and is not negative. So"
     if any(side.op not in BINDERS and side.ops & {"integral", "limit"} for side in equation.args):
         lead = "Putting in these values,"
     is_whole = any(up_to_order(side) == up_to_order(value) for side in equation.args)

@@ -29,7 +29,7 @@ from uaproof.present.document import (
 )
 from uaproof.present.formulas import show
 from uaproof.present.naming import has_a_name
-from uaproof.present.proofs.aims import Aim, margin
+from uaproof.present.proofs.aims import Aim, conjuncts, margin
 from uaproof.present.proofs.cases import FEW_CASES, Leaf, cases_of, joined, outside_binders
 from uaproof.present.proofs.evident import evident, resolved
 from uaproof.present.proofs.identities import by_laws
@@ -78,6 +78,12 @@ def by_kinks(aim: Aim, *others: Term) -> list[Block]:
         return []
     pairs = zip(leaves, told_cases, strict=True)
     return [*_remarks(leaves), *(under(["If ", leaf.heading, ":"], own) for leaf, own in pairs)]
+
+
+def by_alternatives(aim: Aim) -> list[Block]:
+    """The goal in each of the cases that a disjunction among the facts allows."""
+    alternatives = [fact for fact in conjuncts(all_of(aim.facts)) if fact.op == "or"]
+    return by_kinks(aim, *alternatives) if alternatives else []
 
 
 def _same_arguments(goal: Term, known: State) -> list[Block]:

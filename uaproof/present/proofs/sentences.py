@@ -42,6 +42,14 @@ RELATIONS = {
 COMPARED = {POS: "above", NEG: "below", POS | NIL: "at least", NEG | NIL: "at most"}
 
 
+def verdict_on(*tests: Term) -> list[Inline]:
+    """The end of a sentence that has given the values in these true comparisons."""
+    test, relations = tests[0], COMPARED | {NEG | POS: "not"}
+    if len(tests) == 1 and test.args[1].op == "num" and test.data in relations:
+        return [f", which is {relations[test.data]} ", test.args[1], "."]
+    return [", as claimed."]
+
+
 class _Sentence(Paragraph):
     """A paragraph around one formula, which is displayed if it is long when it is written."""
 

@@ -54,6 +54,7 @@ _MOST_DEFINED = 6
 """Calls that are replaced by their definitions at once. More make too long a fraction to show."""
 _DIGITS = 6
 _MOST_LOGS = 3
+_AFFINE = frozenset({"num", "var", "sum"})
 _FLOOR_RISES = "floor is weakly increasing"
 
 
@@ -146,6 +147,8 @@ def _facts(known: State) -> list[Term]:
 def _multiple_of_a_fact(p: Term, known: State) -> Sign | None:
     """For what a known sign becomes when its denominators are cleared."""
     for literal in _facts(known) if p.op == "sum" else ():
+        if p.ops | literal.args[0].ops <= _AFFINE:
+            continue  # There are no denominators, and a multiple by a number is plain.
         ratio = known.normal(factored(p / literal.args[0]))
         if len(list(summands(ratio))) == 1 and not known.signs(ratio) & NIL:
             signs = ranges.times(known.signs(ratio), literal.data)

@@ -34,7 +34,7 @@ from uaproof.present.proofs import Coordinate, Findings, Node, register
 from uaproof.present.proofs.abbreviations import terms_of
 from uaproof.present.proofs.aims import Aim, assuming, denial
 from uaproof.present.proofs.by_hand import by_hand
-from uaproof.present.proofs.counting.parameters import layer_by_layer
+from uaproof.present.proofs.counting.parameters import for_all_sizes, layer_by_layer
 from uaproof.present.proofs.facts import readable
 from uaproof.present.proofs.sentences import stated
 from uaproof.present.quantifiers import head
@@ -201,7 +201,8 @@ def explain(node: Node) -> Iterable[Block]:
     claim, child = expect(node.goal, Universal), node.children[0]
     if isinstance(node.step, WriteOut):
         count = len(all_sizes(claim))
-        yield Paragraph(f"Write the claim out, in {plural(count, 'instance')}.")
+        sample = " Each is checked on its own. Here is one." * (count > 1 and bool(child.children))
+        yield Paragraph(f"Write the claim out, in {plural(count, 'instance')}.{sample}")
         if child.children:
             shown = child.children[-1] if count == 1 else child.children[min(2, count - 1)]
             yield Case(sentence(clause(expect(shown.goal, Proposition))), shown.explain())
@@ -221,7 +222,9 @@ def explain(node: Node) -> Iterable[Block]:
     is_logic = isinstance(child.step, Deny) or not isinstance(child.goal, Not)
     blocks = child.explain() if is_logic else child.forwards()
     if isinstance(claim.body, Count) and isinstance(claim.body.subject, Parameters):
-        blocks = [*layer_by_layer(claim.body.subject), *blocks]
+        low, high, subject = claim.body.low, claim.body.high, claim.body.subject
+        is_identity = low and low is high and normal(low - parameters(subject)) is ZERO
+        blocks = for_all_sizes(claim.body) if is_identity else [*layer_by_layer(subject), *blocks]
     yield from in_its_notation(blocks, claim)
 
 

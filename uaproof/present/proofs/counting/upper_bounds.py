@@ -178,7 +178,12 @@ def _by_sides(sizes: Sizes, found: Sequence[Break]) -> Bound:
     forms = [value] if width.free else [value, normal(value)]
     argument = Paragraph(
         f"{_affine_on_cells(sizes, 1)} A cell is fixed by its side of each {plane}, so with ",
-        *(width, " units there are at most ", *equalities(*forms), " cells."),
+        *(
+            width,
+            f" unit{'s' * (width is not ONE)} there are at most ",
+            *equalities(*forms),
+            " cells.",
+        ),
     )
     reached = Paragraph(
         "There are at least as many inputs as units, so let each unit see one input of its own. "
@@ -243,10 +248,11 @@ def _through_the_origin(sizes: Sizes, found: Sequence[Break]) -> Bound:
     start = f"{_affine_on_cells(sizes, 1)} With no biases, the {plane}s pass through the origin."
     if sizes.dimension is num(2):
         value = collected(2 * width)
+        cut = " line cuts" if width is ONE else " lines cut"
         count: list[Block] = [
-            Paragraph("So ", width, " lines cut the plane into at most ", value, " sectors.")
+            Paragraph("So ", width, f"{cut} the plane into at most ", value, " sectors.")
         ]
-        placed: Words = ["Take ", width, " different lines, which make exactly that many."]
+        placed: Words = ["Lines that are all different make exactly that many."]
     else:
         forms = binomial_sum(collected(width - 1), collected(sizes.dimension - 1))
         value = collected(2 * forms[-1])
