@@ -74,7 +74,7 @@ class Telling:
     """Small facts, which wait to be given as the reasons of the next conclusion."""
     proved: set[tuple[Term, ...]] = field(default_factory=set)
     """The named statements whose proofs have been given, anywhere."""
-    failures: set[tuple[Sequent | Term, ...]] = field(default_factory=set)
+    failures: set[tuple[Sequent, tuple[Term, ...]]] = field(default_factory=set)
     """The steps, each with its facts, for which no direct proof was found, anywhere."""
     unspoken: dict[str, Introduce] = field(default_factory=dict)
     """Made-up names that have so far served only for a routine check, and their steps."""
@@ -154,7 +154,9 @@ class Telling:
             return []
         step = Sequent(self.hypotheses, shown, whole)
         facts = [fact for fact in self.facts if fact not in self.given]
-        if (attempt := (step, *facts)) in self.failures or len(self.failures) >= _MOST_FAILURES:
+        if (attempt := (step, tuple(facts))) in self.failures or len(
+            self.failures
+        ) >= _MOST_FAILURES:
             return []
         blocks = proof_of_step(step, facts, self.taken | named, self.witnesses)
         if blocks:
