@@ -238,3 +238,20 @@ def test_a_definition_is_worked_out_where_its_value_is_a_given_fact():
 def test_a_reason_is_the_bound_that_is_known_and_not_its_consequence():
     text = told("abs(abs(x) - sqrt(x^2 + 0.01)) <= 0.1")
     assert "> -0.1" not in text and text.count("Here abs(x) == -x") == 1
+
+
+def test_the_terms_that_matter_in_a_long_sum_are_given():
+    define = {"unit(t)": "sigmoid(t)", "net(t)": "sum(unit(t - 20*i), i, 0, 9)"}
+    text = told("net(1) < 0.74", define=define)
+    assert "about 0.731059" in text and "the other 9, in all about 5.6028e-9" in text
+
+
+def test_a_table_in_tenths_has_no_fractions():
+    stairs = "sum(step(x - i/10), i, 1, 9)/10"
+    text = told(kind="matches", network=stairs, function="x", domain="x in [0, 1]", within="0.1")
+    assert "0.4 to 0.5 0.4 -0.1 0" in text and "1/2" not in text
+
+
+def test_a_row_of_plain_arithmetic_is_headed_as_it_was_written():
+    text = told("abs(tanh(1) - 0.76) < 0.01 and abs(0.3*0.7 - 0.2) < 0.02 and exp(1) < 3")
+    assert "tanh(1) about 0.761594" in text and "abs(0.3*0.7 - 0.2) 0.01" in text

@@ -55,6 +55,9 @@ _BY_CELLS = (
     "cells' boundaries, which are edges."
 )
 
+_FEW_POLYGONS = 6
+"""Up to this many are all listed. More are grouped by area."""
+
 
 def _values_by_cells(matches: Matches, step: Cellwise) -> Iterable[Block]:
     task = matches.task
@@ -130,6 +133,11 @@ def _in_all(node: Node, step: Area, matches: Matches) -> str:
     )
 
 
+def _corners(polygon: Polyhedron) -> str:
+    corners = (coordinates(num(fmpq(c, ray[-1])) for c in ray[:-1]) for ray, _ in polygon.rays)
+    return ", ".join(sorted(corners))
+
+
 def _polygons(wrong: Sequence[Polyhedron]) -> Iterable[Block]:
     yield Paragraph(
         "Cut the plane along each line on which the output has a kink or a jump, the output is 0, "
@@ -138,13 +146,16 @@ def _polygons(wrong: Sequence[Polyhedron]) -> Iterable[Block]:
     )
     if not wrong or area(wrong) is None:
         return
+    if len(wrong) <= _FEW_POLYGONS:
+        each: list[list[Line]] = [[_corners(p), area([p]) or fmpq()] for p in wrong]
+        yield Grid(["corners", "area"], each)
+        return
     by_area: dict[fmpq, list[Polyhedron]] = {}
     for polygon in wrong:
         by_area.setdefault(area([polygon]) or fmpq(), []).append(polygon)
     rows: list[list[Line]] = []
     for size, alike in sorted(by_area.items())[: sample_size(len(by_area))]:
-        corners = (coordinates(num(fmpq(c, ray[-1])) for c in ray[:-1]) for ray, _ in alike[0].rays)
-        rows.append([len(alike), size, ", ".join(sorted(corners))])
+        rows.append([len(alike), size, _corners(alike[0])])
     yield Grid(["polygons", "area of each", "corners of one"], rows, len(by_area))
 
 

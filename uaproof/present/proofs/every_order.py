@@ -27,6 +27,7 @@ from uaproof.present.points import value_text
 from uaproof.present.proofs.aims import Aim
 from uaproof.present.proofs.by_hand import by_hand
 from uaproof.present.proofs.grounds import bounded
+from uaproof.present.proofs.sentences import COMPARED
 from uaproof.present.rational import replaced
 from uaproof.present.tidy import tidy
 
@@ -140,6 +141,7 @@ def _derivatives_at_a_point(claim: Holds, instances: Instances) -> list[Block]:
         return []
     if orders != [num(k + 1) for k in range(len(orders))] or len(orders) > MOST_ROWS:
         return []
+    relation = {NIL: "equal to", **COMPARED}.get(claim.formula.data, "different from")
     s, form, rows = var(fresh("s", claim.formula)), unit, list[list[Line]]()
     for k in range(len(orders)):
         form = normal(derivative(form, x.data))
@@ -171,5 +173,5 @@ def _derivatives_at_a_point(claim: Holds, instances: Instances) -> list[Block]:
             f" is {value_text(known.normal(unit))}, which gives:",
         ),
         Grid([order, "value", "derivative"], rows),
-        Paragraph("Each value is as claimed."),
+        Paragraph(f"Each value is {relation} ", bound, "."),
     ]

@@ -17,12 +17,15 @@ from uaproof.present.proofs.aims import Aim, rising
 from uaproof.present.proofs.cases import Leaf, cases_of
 from uaproof.present.proofs.kinks import column_head, stages
 from uaproof.present.proofs.places import Real, as_polynomial, real_roots, value_at
-from uaproof.present.text import numeral
+from uaproof.present.proofs.sentences import said
+from uaproof.present.text import numeral, rounded
 from uaproof.present.tidy import tidy
 
 _AT_A_JUMP = "At a cut itself, the error is that of one of the two pieces that meet there."
 _FEW_PIECES = 3
 """Pieces up to which each may get a table of its own."""
+_PLACES = 6
+"""Decimal places up to which a fraction is written as a decimal, to match its neighbours."""
 _ROOM = 56
 """The characters that the formulas of one row may take."""
 
@@ -62,9 +65,22 @@ def _turning_points(p: Term, name: str, piece: Range) -> list[Block]:
     ]
 
 
-def _interval(piece: Range) -> str:
-    low = "-∞" if piece.low is None else numeral(piece.low)
-    high = "∞" if piece.high is None else numeral(piece.high)
+def _number(value: fmpq, *, as_decimal: bool) -> str:
+    """A table in tenths or hundredths has no fraction among its decimals."""
+    is_short = 10**_PLACES % value.q == 0 and abs(value) < 10**_PLACES
+    return rounded(value, 2 * _PLACES) if as_decimal and is_short else numeral(value)
+
+
+def _cell(value: Term | Real, *, as_decimal: bool) -> Line:
+    exact = value if isinstance(value, Term) else value.exact
+    if as_decimal and exact is not None and exact.op == "num" and 10**_PLACES % exact.data.q == 0:
+        return _number(exact.data, as_decimal=True)
+    return value if isinstance(value, Term) else value.words()
+
+
+def _interval(piece: Range, *, as_decimal: bool = False) -> str:
+    low = "-∞" if piece.low is None else _number(piece.low, as_decimal=as_decimal)
+    high = "∞" if piece.high is None else _number(piece.high, as_decimal=as_decimal)
     return low if low == high else f"{low} to {high}"
 
 
@@ -82,29 +98,31 @@ def by_pieces(aim: Aim) -> list[Block]:
     columns = [t for t in sides if len(set(forms[t])) > 1]
     if sum(max((len(show(f)) for f in forms[t]), default=0) for t in (*columns, error)) > _ROOM:
         columns = []
+    ends = (end for leaf in leaves for end in leaf.aim.known.box(name)[:2])
+    as_decimal = any(isinstance(end, fmpq) and end.q % 5 == 0 for end in ends)
+    is_flat = columns == list(sides[:1]) != [] and all(f.op == "num" for f in forms[sides[0]])
+    shown = columns if is_flat else [*columns, error]
     rows: list[list[Line]] = []
     for i, leaf in enumerate(leaves):
         piece = leaf.aim.known.box(name)
         found = _extremes(leaf.aim.known.normal(error), name, piece)
         if not found or not all(_is_within(value, goal) for value in found):
             return []
-        rows.append(
-            [
-                _interval(piece),
-                *(forms[t][i] for t in (*columns, error)),
-                *(v.words() for v in found),
-            ]
-        )
+        values: list[Term | Real] = [*(forms[t][i] for t in shown), *found]
+        cells = [_cell(value, as_decimal=as_decimal) for value in values]
+        rows.append([_interval(piece, as_decimal=as_decimal), *cells])
     if len(rows) < 2:
         return []
     has_points = any(leaf.aim.known.solved for leaf in leaves)
     heads = [column_head(t, "target" if sides.index(t) else "output") for t in columns]
+    heads += [] if is_flat else ["error"]
     return [
         Paragraph(
             "Cut the domain wherever the formula changes. On each piece the error is a polynomial, "
             "so its extremes lie at the ends or where its derivative is 0."
         ),
-        Grid([var(name), *heads, "error", "least error", "greatest error"], rows),
+        *(said(["The error is the output minus"], forms[sides[1]][0]) if is_flat else []),
+        Grid([var(name), *heads, "least error", "greatest error"], rows),
         *(
             block
             for leaf in (leaves if len(leaves) <= _FEW_PIECES else ())
