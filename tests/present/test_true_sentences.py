@@ -53,3 +53,22 @@ def test_cases_are_all_given_or_none(monkeypatch):
         monkeypatch.setattr(cases, "_MOST_SIGNS", most)
         sizes.add(len(cases.cases_of(Aim((), TRUE), formula)))
     assert sizes == {0, 5}
+
+
+@pytest.mark.parametrize("formula", ["sigmoid(u) + sigmoid(-u) == 1", "sqrt(u^2) == abs(u)"])
+def test_a_letter_of_the_author_keeps_its_meaning(formula):
+    text = told(kind="holds", formula=formula, define={"u": "3*x - y"})
+    assert "With v = " in text
+    assert "With u = " not in text
+
+
+def test_an_instance_of_a_hypothesis_is_no_identity():
+    given = ["forall u, v in R: abs(f(u) - f(v)) <= 2*abs(u - v)"]
+    text = told(kind="holds", formula="abs(f(t + 1) - f(t)) <= 2", functions=["f"], given=given)
+    assert "two sides agree" not in text
+    assert "hypothes" in text
+
+
+def test_a_condition_that_never_holds_is_said_in_words():
+    text = told(kind="holds", formula="exists u in [0, 1]: f(u) == 3", functions=["f"])
+    assert "false at every value" in text

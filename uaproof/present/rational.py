@@ -23,6 +23,7 @@ from uaproof.kernel.core.terms import (
     subterms,
     var,
 )
+from uaproof.present.naming import is_defined
 from uaproof.present.text import natural
 from uaproof.present.tidy import tidy
 
@@ -184,7 +185,8 @@ def in_powers(terms: Sequence[Term], taken: frozenset[str]) -> tuple[list[Term],
     is_steep = any(c / unit[m] > MOST_DEGREE for m in units for c in units[m])
     if is_steep or any("exp" in s.args[0].ops for s in exponents):
         return list(terms), {}
-    letters = (n for n in chain("uvwpqr", (f"u{k}" for k in count(1))) if n not in taken)
+    candidates = chain("uvwpqr", (f"u{k}" for k in count(1)))
+    letters = (n for n in candidates if n not in taken and not is_defined(n))
     names = {m: var(next(letters)) for m in unit}
 
     def powers(s: Term) -> Term:

@@ -220,21 +220,25 @@ def _gap(probes: WeightedProbes) -> Term:
     )
 
 
+def _of_the_errors(probes: WeightedProbes) -> str:
+    amount = "at least that" if probes.family.nonnegative else "that"
+    return f". So the errors, target minus output, have {amount} weighted sum too. "
+
+
 def _on_average(task: Task, gap: Term, weights: Sequence[fmpq]) -> str:
     """The least average error over a finite task, if the errors have this weighted sum."""
     count = (task.size or 0) * task.outputs
-    start = ". So the errors, target minus output, have that weighted sum too. "
     if task.norm == "mean":
         largest = max(map(abs, weights))
         least = beside_tolerance(normal(gap / (largest * count)), task)
         return (
-            f"{start}No weight is larger in size than {numeral(largest)}. Dividing by that, and "
+            f"No weight is larger in size than {numeral(largest)}. Dividing by that, and "
             f"by the {count:,} errors in all, their mean size is at least {least}."
         )
     squares = sum((w * w for w in weights), fmpq())
     least = beside_tolerance(normal(gap / call("sqrt", num(squares * count))), task)
     return (
-        f"{start}The squares of the weights add up to {numeral(squares)}, and there are {count:,} "
+        f"The squares of the weights add up to {numeral(squares)}, and there are {count:,} "
         "errors in all. By the Cauchy-Schwarz inequality, their root mean square is at least the "
         f"weighted sum over the root of the product of these two numbers. That is {least}."
     )
@@ -261,18 +265,17 @@ def _why_positive(probes: WeightedProbes) -> list[str | Term]:
     sizes = [normal(w).data for row in probes.step.weights for w in row if normal(w).op == "num"]
     is_any = task.within == "any"
     if task.norm != "max" and len(sizes) == probes.count * task.outputs and not gap.free:
-        return [*start, _on_average(task, gap, sizes)]
+        return [*start, _of_the_errors(probes), _on_average(task, gap, sizes)]
     if task.norm != "max" or len(sizes) < probes.count * task.outputs or gap.free:
         if is_any:
             return [*start, ", which is positive, so the errors cannot all be small."]
         return [*start, ", which is more than errors within the tolerance can make up."]
     whole = sum(map(abs, sizes))
-    total_error = "at least that" if probes.family.nonnegative else "that"
     return [
         *start,
-        f". So the errors, target minus output, have {total_error} weighted sum too. The sizes of "
-        f"the weights add up to {numeral(whole)}. Dividing by that, some error has a size of at "
-        f"least {beside_tolerance(normal(gap / whole), task)}.",
+        _of_the_errors(probes),
+        f"The sizes of the weights add up to {numeral(whole)}. Dividing by that, some error has a "
+        f"size of at least {beside_tolerance(normal(gap / whole), task)}.",
     ]
 
 

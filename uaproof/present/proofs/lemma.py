@@ -10,6 +10,7 @@ from uaproof.kernel.core.state import State
 from uaproof.kernel.core.steps import Step, expect
 from uaproof.kernel.core.terms import NIL, POS, TRUE, Term, all_of, substitute, var
 from uaproof.present.document import Block, Case, Paragraph, series
+from uaproof.present.naming import is_defined
 from uaproof.present.proofs import Findings, Node, proves, register
 from uaproof.present.proofs.aims import Aim, conjuncts, denial
 from uaproof.present.proofs.facts import readable
@@ -18,6 +19,7 @@ from uaproof.present.tidy import tidy
 from uaproof.tactics.reals.absurd import Absurd
 
 MOST_USES, _MOST_CONDITIONS = 3, 16
+_LETTERS = "vwzpqrst"
 
 
 def _implication(statement: Term, proof: Step) -> tuple[list[Term], Term]:
@@ -64,6 +66,12 @@ def _increasing(proof: Step) -> set[str]:
     return names if len(names) == 1 else set()
 
 
+def _own_letters(statement: Term) -> dict[str, Term]:
+    """Other names for the variables of a lemma that the author has given a meaning."""
+    spare = (n for n in _LETTERS if n not in statement.free and not is_defined(n))
+    return dict(zip(sorted(filter(is_defined, statement.free)), map(var, spare), strict=False))
+
+
 def explain(node: Node) -> Iterable[Block]:
     step, (proof, rest) = expect(node.step, Lemma), node.children
     facts = [substitute(step.statement, use) for use in step.uses]
@@ -84,13 +92,17 @@ def explain(node: Node) -> Iterable[Block]:
         return
     given = ["If ", *series(map(tidy, premises)), ", then "] if premises else ["For all values, "]
     argument = proof.forwards(Aim(every, conclusion))
-    yield Case(["Lemma. ", *given, tidy(conclusion), "."], argument)
+    own = _own_letters(step.statement)
+    lemma = Case(["Lemma. ", *given, tidy(conclusion), "."], argument)
+    yield lemma.mapped(lambda t: substitute(t, own)) if own else lemma
     names = all_of([*premises, conclusion]).free
     uses = [{n: t for n, t in use.items() if t is not var(n) and n in names} for use in step.uses]
     if len(uses) > MOST_USES:
         yield Paragraph(f"Use the lemma at {len(uses):,} values.")
     for use in filter(None, uses if len(uses) <= MOST_USES else ()):
-        values = series([var(name), " = ", tidy(value)] for name, value in use.items())
+        values = series(
+            [own.get(name, var(name)), " = ", tidy(value)] for name, value in use.items()
+        )
         if node.aim and node.aim.follows(substitute(all_of(premises), use)):
             yield from said(
                 ["With ", *values, ", the lemma gives"], readable(substitute(tidy(conclusion), use))

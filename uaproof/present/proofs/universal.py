@@ -113,6 +113,13 @@ def _denied(formula: Term) -> Term:
     return formula.args[0]
 
 
+def _is_plainly_true(formula: Term) -> bool:
+    """Whether it says of all values something that has already been worked out to be true."""
+    if formula.op != "forall":
+        return False
+    return assuming(Aim((), formula.args[0]))[0].goal in (TRUE, make("not", (FALSE,)))
+
+
 def _opposite(node: Node) -> Iterable[Block]:
     """For a formula with quantifiers: its opposite, and the proof of that."""
     claim = _refuted(node)
@@ -120,6 +127,9 @@ def _opposite(node: Node) -> Iterable[Block]:
         expect(claim.body, Holds).formula
     )
     opposite = _denied(readable(formula))
+    if _is_plainly_true(opposite):
+        yield Paragraph("With that choice, its condition is false at every value of the variable.")
+        return
     yield from stated(["We show the opposite of the formula, which is that"], opposite)
     for proof in node.children[0].children[-1:]:
         is_logic = isinstance(proof.step, Deny)

@@ -145,7 +145,7 @@ def generator_findings(node: Node) -> Findings:
 
 register_theorem(OnALine, _on_a_line)
 register_theorem(Subfamily, _subfamily, then=_both_halves, is_reason_told=False)
-register_theorem(FreeUnits, _free_units)
+register_theorem(FreeUnits, _free_units, then=lambda node: hypotheses(node)[-1].explain())
 register_theorem(FewerInputs, _fewer_inputs)
 register(OneDepth, explain=explain_depth, findings=depth_findings)
 register(Generators, explain=explain_generators, findings=generator_findings)

@@ -7,6 +7,7 @@ from uaproof.kernel.claims.universal import Universal, as_universal
 from uaproof.kernel.core.steps import denied, expect
 from uaproof.kernel.networks.rules.general.laws import Regularity, Separation
 from uaproof.present.document import Block, Paragraph
+from uaproof.present.layout import with_functions
 from uaproof.present.proofs import Node
 from uaproof.present.proofs.general.theorem import claims, headed_claims, register_theorem
 from uaproof.present.wording import Words
@@ -25,7 +26,7 @@ def _regularity(step: Regularity, claim: Universal) -> Iterator[Words]:
 def _separation(step: Separation, claim: Universal) -> Iterator[Words]:
     is_line = len(denied(claim.body, Possible).task.inputs) == 1 and not claim.shapes
     lead = "Every network obeys " if is_line else "With all inputs equal, every network obeys "
-    yield [lead, step.law, ", and no function near the target does."]
+    yield [lead, with_functions(step.law, ("net",)), ", and no function near the target does."]
 
 
 def _inheritance(node: Node) -> list[Block]:

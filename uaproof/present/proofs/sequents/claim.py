@@ -27,6 +27,7 @@ from uaproof.present.proofs.atoms import with_powers
 from uaproof.present.proofs.direct import proof_of_claim
 from uaproof.present.proofs.facts import Known, readable
 from uaproof.present.proofs.sentences import MOST_FACTS, said
+from uaproof.present.proofs.sequents.algebra import by_linearity
 from uaproof.present.proofs.sequents.chains import told
 from uaproof.present.proofs.sequents.endings import linearity
 from uaproof.present.proofs.sequents.lemmas import Kind, is_from_library, kind_of
@@ -82,8 +83,12 @@ def proof_of(node: Node) -> Iterable[Block]:
     if len(blocks) == 1:
         yield from _of_the_lemma(root)
     claim = innermost(readable(sequent.conclusion))
-    if canonical(claim, sequent.whole) is TRUE or not blocks:
-        yield from linearity(claim, Known(sequent.hypotheses, sequent.whole), Telling(free, (), []))
+    known = Known(sequent.hypotheses, sequent.whole)
+    is_identity = canonical(claim, sequent.whole) is TRUE
+    if not (blocks or is_identity) and given and by_linearity(claim, known) is not TRUE:
+        yield from said(["The hypotheses give at once that"], claim)
+    elif is_identity or not blocks:
+        yield from linearity(claim, known, Telling(free, (), []))
         yield Paragraph("Multiplied out, and with the same names for indices, the two sides agree.")
     elif claim.op == "cmp" and "forall" not in sequent.conclusion.ops:
         yield from _restated(claim, blocks)
