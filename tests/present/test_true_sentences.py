@@ -72,3 +72,12 @@ def test_an_instance_of_a_hypothesis_is_no_identity():
 def test_a_condition_that_never_holds_is_said_in_words():
     text = told(kind="holds", formula="exists u in [0, 1]: f(u) == 3", functions=["f"])
     assert "false at every value" in text
+
+
+@pytest.mark.parametrize(
+    ("keys", "words"),
+    [({}, "which is above 0"), ({"norm": "mean", "within": "0.1"}, "at least that weighted sum")],
+)
+def test_a_one_sided_sum_bounds_the_errors_on_one_side(keys, words):
+    values = "x y t\n0 2 1\n1 1 3"
+    assert words in told(kind="impossible", family=_NONNEGATIVE, values=values, **keys)

@@ -261,7 +261,8 @@ def _why_positive(probes: WeightedProbes) -> list[str | Term]:
         value_text(gap) or by_size(gap),
     ]
     if task.within is ZERO:
-        return [*start, ", which is not 0. So no network equals the target."]
+        sign = "above" if probes.family.nonnegative else "not"
+        return [*start, f", which is {sign} 0. So no network equals the target."]
     sizes = [normal(w).data for row in probes.step.weights for w in row if normal(w).op == "num"]
     is_any = task.within == "any"
     if task.norm != "max" and len(sizes) == probes.count * task.outputs and not gap.free:
