@@ -14,6 +14,7 @@ from uaproof.reading.claims import build
 X, XY = "x in R^n", "x, y in R^n"
 WEIGHTS = "x in R^n and p in [0, 1]^n and sum(p) == 1"
 ONE_HOT = "p in (0, 1]^n and y in {0, 1}^n and sum(y) == 1"
+HALVES = "sum(sigmoid(x - k)/2^k, k, 1, n)"
 
 
 def proof(formula, domain="", least=1):
@@ -48,7 +49,12 @@ def proof(formula, domain="", least=1):
         ("floor(x + floor(x/2) + n) == floor(x) + floor(x/2) + n", "", "taken out of a floor"),
         ("((x mod 6) + n) mod 3 == (x + n) mod 3", "", "by a multiple of 3"),
         ("sum(k, k, 1, n) == n*(n + 1)/2", "", "Splitting off the last term,"),
-        ("(1 + h)^n >= 1 + n*h", "h >= 0", "== (h + 1)*((1 + h)^n - 1 - n*h) + h^2*n"),
+        ("(1 + h)^n >= 1 + n*h", "h >= 0", "that is at least (1 + h)*(1 + n*h)."),
+        ("2^n >= n + 1", "", "to show that, for n >= 1, 2^n >= n + 1."),
+        (f"{HALVES} <= 1 - 1/2^n", "", "As sigmoid(x - n - 1) < 1, that is less than"),
+        (f"-{HALVES} >= 1/2^n - 1", "", "As sigmoid(x - n - 1) < 1, that is more than"),
+        ("sum(1/k^2, k, 1, n) <= 2 - 1/n", "", "the difference is 1/(n*(n + 1)^2) >= 0"),
+        ("(-1)^(n + 1) == -cos(pi*n)", "", "are 1 if k is even, else -1"),
     ],
 )
 def test_a_lecturers_argument_is_found(formula, domain, words):
@@ -69,6 +75,12 @@ def test_a_lecturers_argument_is_found(formula, domain, words):
         ("log(prod(x)) == sum(log(x))", X),
         ("sign(sum(x) - n + 2) == min(x)", "x in {-1, 1}^n"),
         ("dot(y, log(p)) < 0", ONE_HOT),
+        (f"{HALVES} <= 1 - 2/2^n", ""),
+        ("sum(sin(k*x)/2^k, k, 1, n) < 1 - 1/2^n", ""),
+        ("sum(c*sigmoid(x - k)/2^k, k, 1, n) <= c*(1 - 1/2^n)", ""),
+        ("c*max(x, n) >= c*n", ""),
+        ("c*max(x, n) > c*n", "c > 0"),
+        ("sum(if(k == 1, 2, if(k == 2, -1, 0)), k, 1, n) == 1", ""),
         ("sum(x) == 0 implies x == 0", X),
         ("sum(if(k == 2, x[k], 0), k, 1, n) == sum(x)", X),
         ("sum(k, k, 1, n) == n*(n + 1)/2 + 1", ""),
@@ -82,3 +94,41 @@ def test_a_proof_in_vectors_is_typeset():
     keys = {"domain": "W in R^(n, n) and x in R^n", "for": {"n": "1.."}}
     found = theorem(kind="holds", formula="sum(W @ (2*x)) == 2*sum(W @ x)", **keys)
     assert "linearity of sums" in explain(found).html()
+
+
+def told(formula, least=1, **keys):
+    found = theorem(kind="holds", formula=formula, **{"for": {"n": f"{least}.."}} | keys)
+    return " ".join(" ".join(lines_of(explain(found).blocks)).split())
+
+
+def test_an_induction_starts_where_the_claim_does_and_not_at_0_over_0():
+    words = told("sum(1/(k*(k + 1)), k, 1, n) < 1")
+    assert "Base, n == 1" in words and "n == 0" not in words
+
+
+def test_a_quotient_that_is_0_over_0_within_the_claims_range_is_explained():
+    assert "read a quotient as 0" in told("sum(1/(k*(k + 1)), k, 1, n) < 1", least=0)
+
+
+def test_a_vector_with_few_entries_is_written_out():
+    define = {"v": "[if(k == 1, 3, if(k == 2, -2, 0)) for k in 1..n]"}
+    steps = ["sum(v) == 1", "min(v) < 0"]
+    words = told("exists o in R^n: sum(o) == 1 and min(o) < 0", 2, define=define, steps=steps)
+    assert ", …, 0)" in words and "and then only zeros" in words
+
+
+def test_an_index_keeps_its_name_through_a_double_sum():
+    domain, sizes = "A in R^(m, n) and B in R^(k, m) and x in R^n", dict.fromkeys("kmn", "1..")
+    words = told("B @ (A @ x) == (B @ A) @ x", domain=domain, **{"for": sizes})
+    assert words.count("B[j, i]*A[i, l]*x[l]") >= 2 and "B[j, l]" not in words
+
+
+def test_a_case_is_not_cited_as_its_own_reason():
+    assert "If x[i] <= 0, then relu(x[i]) == 0" in told(
+        "relu(x) == [if(x[i] > 0, x[i], 0) for i in 1..n]", domain=X
+    )
+
+
+def test_a_tie_is_explained_by_the_function_that_the_claim_has():
+    words = told("argmin(2*x) == argmin(x)", domain=X)
+    assert "argmin is only defined where a single entry is the smallest" in words

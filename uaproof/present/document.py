@@ -258,10 +258,13 @@ class Case(Block):
 def under(heading: Line, blocks: Sequence[Block]) -> Block:
     """A heading that ends in a colon, with its blocks. One short paragraph joins its line."""
     if len(blocks) == 1 and isinstance(only := blocks[0], Paragraph):
-        first, *rest = only.parts
-        if isinstance(first, str):
+        first, *rest = (part for part in only.parts if part != "")
+        start = list(_parts(heading))
+        if first == "As " and start == ["If ", *rest[:1], ":"] and rest[1] == ",":
+            start[-1], first, rest = ",", "then", rest[2:]
+        elif isinstance(first, str):
             first = "we get" if first == "So" else uncapital(first.removeprefix("So "))
-        joined = Paragraph(*_parts(heading), " ", first, *rest)
+        joined = Paragraph(*start, " ", first, *rest)
         if len(plain(joined.parts)) <= _ONE_LINE:
             return joined
     return Case(heading, blocks)

@@ -111,7 +111,9 @@ def _instances(parts: list[Part], notation: Notation | None) -> list[Block]:
     if len(parts) == 1:
         start = [Paragraph(f"Take {assignment(part.instance)}.")] if part.instance.values else []
         return [*start, *blocks]
-    is_a_formula = isinstance(part.instance.proposition, Holds | Matches)
+    claim = part.instance.proposition
+    body = claim.body if isinstance(claim, Universal) else claim
+    is_a_formula = isinstance(body, Holds | Matches)
     room = _ALL_INSTANCES if is_a_formula else _ONE_OR_TWO * len(parts)
     if len(parts) <= _FEW_INSTANCES and _length(blocks) * len(parts) <= 2 * room:
         each = {

@@ -141,9 +141,10 @@ def identity(equation: Term, known: State) -> Iterator[Block]:
         yield from _one_fraction(sides[0], value) or _common_value(equation, sides, value)
         return
     bases = {t.args[0] for t in subterms(equation) if t.op == "pow"}
-    if num(-1) in bases and "cos" in equation.ops:
+    if negative := [base for base in bases if known.normal(compare(base, "<", 0)) is TRUE]:
         yield Paragraph(
-            "For a whole number k, both (-1)^k and cos(πk) are 1 if k is even, else -1."
+            "For a whole number k, both (-1)^k and cos(πk) are 1 if k is even, else -1.",
+            " Also, (-a)^k is (-1)^k·a^k." * (negative != [num(-1)]),
         )
     elif any(known.normal(compare(base, "<=", 0)) is not TRUE for base in bases):
         yield Paragraph("For a > 0, a power a^s is exp(s·log(a)), and log undoes exp.")

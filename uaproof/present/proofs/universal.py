@@ -43,6 +43,7 @@ from uaproof.present.tidy import tidy
 from uaproof.present.vectors import grows, with_vectors
 from uaproof.present.wording import clause, sentence
 
+_BEST = {"argmax": "largest", "argmin": "smallest"}
 _FEW = 8
 _ROWS = "An entry of a matrix times a vector is the dot product of that row with the vector."
 _QUANTIFIED = "the formula is false"
@@ -93,10 +94,17 @@ def _counterexample(node: Node) -> tuple[dict[str, Coordinate], str]:
     if wrong != f"{show(UNDEFINED)} is undefined":
         return point, wrong
     if normal(defined(formula)) is not FALSE:
-        return point, "two entries tie for the best, so argmax or argmin is undefined"
+        return point, _tie(body.formula)
     may_be_empty = not body.formula.ops.isdisjoint({"bigmax", "bigmin"})
     cause = "an index is out of range" + ", or a maximum or minimum is empty" * may_be_empty
     return point, f"the formula is undefined: {cause}"
+
+
+def _tie(formula: Term) -> str:
+    written = show(formula)
+    used = [pair for pair in _BEST.items() if pair[0] in written] or _BEST.items()
+    names, words = (" or ".join(column) for column in zip(*used, strict=True))
+    return f"two entries tie, and {names} is only defined where a single entry is the {words}"
 
 
 def _written_out(formula: Term, choice: Choice) -> Term:

@@ -10,14 +10,15 @@ from dataclasses import replace
 from functools import partial
 
 from uaproof.errors import Rejected, TooLarge
+from uaproof.kernel.core.canonical import canonical
 from uaproof.kernel.core.sequents import Sequent
-from uaproof.kernel.core.terms import Term, all_of
+from uaproof.kernel.core.terms import TRUE, Term, all_of, conjuncts
 from uaproof.present.document import Block
 from uaproof.present.plain import without_definedness
 from uaproof.present.proofs.direct.best_entry import by_best_entry
 from uaproof.present.proofs.direct.board import Board, Prover, Work
 from uaproof.present.proofs.direct.calculation import by_calculation
-from uaproof.present.proofs.direct.forms import without_ones
+from uaproof.present.proofs.direct.forms import flat, without_ones
 from uaproof.present.proofs.direct.goals import prove
 from uaproof.present.proofs.direct.induction import by_induction
 
@@ -30,6 +31,17 @@ def _plain(t: Term) -> Term:
     return without_ones(without_definedness(t, everywhere=True))
 
 
+def _goal(claim: Sequent) -> Term:
+    """Its conclusion, without the parts that only say that its powers are defined."""
+    goal = _plain(claim.conclusion)
+    if goal.op != "and" or "pow" not in goal.ops:
+        return goal
+    parts = [part for part in conjuncts(goal) if flat(part) is not TRUE]
+    of_exponents = [part for part in parts if "floor" in part.ops and "pow" not in part.ops]
+    routine = [part for part in of_exponents if canonical(part, claim.whole) is TRUE]
+    return all_of(part for part in parts if part not in routine)
+
+
 def _board(goal: Term, facts: Iterable[Term], whole: frozenset[str], work: Work) -> Board:
     given = [fact for fact in map(_plain, facts) if "guard" not in fact.ops]
     return Board((), whole, whole | all_of([goal, *given]).free, work).knowing(*given)
@@ -37,7 +49,7 @@ def _board(goal: Term, facts: Iterable[Term], whole: frozenset[str], work: Work)
 
 def proof_of_claim(claim: Sequent, witnesses: Sequence[Term] = ()) -> list[Block]:
     """Nothing if none is found. A proved claim and its hypotheses are defined."""
-    goal = _plain(claim.conclusion)
+    goal = _goal(claim)
     inducting: Prover = partial(by_induction, prove=prove)
     arguments = [prove, inducting] if "apply" in goal.ops else [by_calculation, inducting, prove]
     for argument in arguments if goal.ops.isdisjoint(_OUT_OF_REACH) else [by_best_entry]:
@@ -50,7 +62,7 @@ def proof_of_claim(claim: Sequent, witnesses: Sequence[Term] = ()) -> list[Block
 
 def proof_with_whole_numbers(claim: Sequent) -> list[Block]:
     """For a claim that needs no logic: by induction on an exponent, or by the laws of rounding."""
-    goal = _plain(claim.conclusion)
+    goal = _goal(claim)
     board = _board(goal, claim.hypotheses, claim.whole, Work(_FOR_A_STEP))
     with suppress(Rejected, TooLarge):
         is_rounded = not goal.ops.isdisjoint({"floor", "mod"})

@@ -1,18 +1,20 @@
 """An equation, by rewriting its sides until they agree."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 from uaproof.kernel.analysis.laws import is_zero
+from uaproof.kernel.core.logic import at
 from uaproof.kernel.core.normal import normal
-from uaproof.kernel.core.terms import FOLDS, NIL, Term, compare, substitute, subterms
+from uaproof.kernel.core.terms import FOLDS, NIL, SCOPES, Term, compare, make, substitute, subterms
 from uaproof.present.document import Block, Inline, Paragraph
 from uaproof.present.naming import defining
 from uaproof.present.proofs.aims import denial
 from uaproof.present.proofs.direct import rewrites
 from uaproof.present.proofs.direct.board import Board
-from uaproof.present.proofs.direct.forms import flat, outer, unordered
+from uaproof.present.proofs.direct.forms import flat, outer, over, unordered
 from uaproof.present.proofs.direct.rewrites import Law, rewritten
 from uaproof.present.proofs.sentences import said
 from uaproof.present.text import uncapital
@@ -36,6 +38,7 @@ def _laws(board: Board, *sides: Term) -> list[Law]:
     return [
         rewrites.by_hypothesis,
         rewrites.by_single_term,
+        rewrites.by_listed_entries,
         partial(rewrites.by_end_term, ranges),
         partial(rewrites.by_recursion, {normal(t.args[1]) for t in turns}),
         rewrites.by_continuity,
@@ -88,7 +91,8 @@ def _agree(board: Board, left: Term, right: Term) -> list[Inline] | None:
     aim = board.work.atoms.aim(gap, signs)
     is_such = not aim.known.absurd and is_zero(aim.goal.args[0] - aim.goal.args[1], aim.known)
     has_cases = gap.ops & {"if", "relu", "abs", "max", "min", "step", "sign"}
-    return ["By the laws of exp and log,"] if is_such and not has_cases else None
+    laws = " and ".join(op for op in ("exp", "log") if op in gap.ops)
+    return [f"By the laws of {laws},"] if is_such and not has_cases else None
 
 
 def in_case(board: Board, case: Term, *terms: Term) -> list[Term]:
@@ -113,7 +117,27 @@ def by_calculation(board: Board, goal: Term) -> list[Block] | None:
     for lines in (left, right):
         _continued(board, lines, [rewrites.by_one_double_sum])
     _continued(board, left, [rewrites.by_interchange])
+    names = dict[tuple[Term, ...], list[Term]]()
+    left, right = (
+        [line._replace(value=_by_range(board, line.value, names)) for line in lines]
+        for lines in (left, right)
+    )
     return _meeting(board, left, right)
+
+
+def _by_range(board: Board, t: Term, names: dict[tuple[Term, ...], list[Term]]) -> Term:
+    """With one name for the indices that have one range, and more only where those are nested."""
+    if t.op != "bigsum":
+        is_plain = t.op in SCOPES or "bigsum" not in t.ops
+        return (
+            t if is_plain else make(t.op, tuple(_by_range(board, a, names) for a in t.args), t.data)
+        )
+    own = names.setdefault(t.args[1:], [])
+    if all(index.data in board.taken for index in own):
+        used = {index.data for indices in names.values() for index in indices}
+        own.append(replace(board, taken=board.taken | used).under(t, "i")[1])
+    inner, index = board.under(t, next(i.data for i in own if i.data not in board.taken))
+    return over(t, index, _by_range(inner, at(t, index), names))
 
 
 def _meeting(
@@ -129,10 +153,12 @@ def _meeting(
     return None
 
 
-def told(lines: Sequence[Line]) -> list[Block]:
-    """That the first line equals each of the others."""
+def told(lines: Sequence[Line], name: str = "") -> list[Block]:
+    """That the first line equals each of the others. It goes by its name if its tests nest."""
     first, second, *rest = lines
     blocks = said(second.lead, compare(first.value, "==", second.value))
+    if name and any(t.op == "if" and "if" in t.args[0].ops for t in subterms(first.value)):
+        blocks = said([*second.lead, f" {name} is"], second.value)
     return [*blocks, *(b for line in rest for b in said([*line.lead, " that is"], line.value))]
 
 
@@ -147,17 +173,20 @@ def _told(board: Board, left: list[Line], right: list[Line], how: list[Inline]) 
         )
     if not right[1:]:
         last = [Line(second, left[-1].lead)] if is_identical else [left[-1], Line(second, how)]
-        return told([*left[:-1], *last])
-    other_side = [right[0], Line(right[1].value, ["On the right, ", *_lower(right[1].lead)])]
+        return told([*left[:-1], *last], "the left side")
     end: list[Block] = [Paragraph("So the two sides agree.")]
     if how is not _BY_ALGEBRA:
         end = [Paragraph(*how, " the two sides agree.")]
     elif not left[1:] and is_identical:
         end = [Paragraph("That is the left side.")]
+        if first is not second:
+            end = said(["That is the left side,"], flat(first))
     elif not left[1:]:
         end = said(["Simplified, that is the left side,"], first)
-    return [*(told(left) if left[1:] else ()), *told([*other_side, *right[2:]]), *end]
+    return [*(told(left) if left[1:] else ()), *told(on_side("right", right)), *end]
 
 
-def _lower(lead: Sequence[Inline]) -> list[Inline]:
-    return [uncapital(str(lead[0])), *lead[1:]]
+def on_side(side: str, lines: Sequence[Line]) -> list[Line]:
+    """With the first step saying which side it rewrites."""
+    first, (value, lead), *rest = lines
+    return [first, Line(value, [f"On the {side}, ", uncapital(str(lead[0])), *lead[1:]]), *rest]

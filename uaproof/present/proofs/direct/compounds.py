@@ -29,7 +29,7 @@ from uaproof.present.proofs.aims import denial
 from uaproof.present.proofs.direct import order, rewrites, sums, values
 from uaproof.present.proofs.direct.board import Board, Proof, Prover
 from uaproof.present.proofs.direct.calculation import in_case, simplified, told
-from uaproof.present.proofs.direct.forms import flat, outer
+from uaproof.present.proofs.direct.forms import flat, outer, over
 from uaproof.present.proofs.direct.iterates import by_last_turn
 from uaproof.present.proofs.sentences import SHORT, said, stated
 from uaproof.present.rational import size
@@ -153,11 +153,11 @@ def _by_vector(
     ):
         return None
     blocks = part(knowing, rest)
-    return (
-        [*said(["Take the vector ", name, " with the entries"], each.args[0]), *blocks]
-        if blocks
-        else None
-    )
+    start = said(["Take the vector ", name, " with the entries"], each.args[0])
+    if entries := rewrites.first_entries(over(each, index, entry)):
+        listed = series([*entries, "…", entries[-1]], ", ", ", ")
+        start = [Paragraph("Take ", name, " = (", *listed, ").")]
+    return [*start, *blocks] if blocks else None
 
 
 def _for_each(board: Board, goal: Term, part: Prover) -> Proof:

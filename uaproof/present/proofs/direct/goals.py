@@ -18,9 +18,10 @@ from uaproof.present.document import Block, Inline, under
 from uaproof.present.proofs.aims import denial, rising
 from uaproof.present.proofs.direct import order, sums, values
 from uaproof.present.proofs.direct.board import Board, Proof, Prover
-from uaproof.present.proofs.direct.calculation import by_calculation, simplified, told
+from uaproof.present.proofs.direct.calculation import by_calculation, on_side, simplified, told
 from uaproof.present.proofs.direct.chain_rule import by_chain_rule
 from uaproof.present.proofs.direct.compounds import of_a_compound
+from uaproof.present.proofs.direct.estimates import by_estimates
 from uaproof.present.proofs.direct.forms import closed, flat, outer, rectified, replaced
 from uaproof.present.proofs.direct.iterates import by_last_turn
 from uaproof.present.proofs.laws import WITH_CASES
@@ -29,6 +30,8 @@ from uaproof.present.proofs.sentences import said
 DEEPEST = 7
 """Arguments within arguments. A bound on logsumexp takes five."""
 _FIRST_ENTRIES = 4
+_UNANNOUNCED = 3
+"""Sentences up to which an argument need not say first where it leads."""
 
 
 def prove(board: Board, goal: Term, depth: int = 0) -> Proof:
@@ -71,11 +74,11 @@ def _of_a_comparison(board: Board, goal: Term, inner: Prover) -> Iterator[Proof]
     yield _by_rectified(board, goal, inner)
     yield _by_an_entry(board, goal)
     yield _by_sign_of_size(board, goal, inner)
+    yield by_estimates(board, goal)
     yield _by_simplifying(board, goal, inner)
     yield _by_its_arguments(board, goal, inner) if goal.ops & FOLDS else None
     yield _by_a_hypothesis(board, goal, inner)
     yield _at_an_extreme(board, goal, inner)
-    yield order.by_a_multiple(board, goal)
     yield _plainly(board, goal) if goal.data == NIL and goal.ops.isdisjoint(WITH_CASES) else None
     yield order.by_algebra(board, goal)
     yield _plainly(board, goal)
@@ -123,7 +126,10 @@ def _by_equivalent(board: Board, goal: Term, inner: Prover) -> Proof:
     if not order.is_inequality(goal) or (found := order.reduced(board, goal)) is None:
         return None
     blocks = inner(board, found.simpler)
-    return [*blocks, *said(found.lead, goal)] if blocks else None
+    if not blocks:
+        return None
+    aim = said(["It is enough to show that"], found.simpler) * (len(blocks) > _UNANNOUNCED)
+    return [*aim, *blocks, *said(found.lead, goal)]
 
 
 def _by_simplifying(board: Board, goal: Term, inner: Prover) -> Proof:
@@ -131,6 +137,8 @@ def _by_simplifying(board: Board, goal: Term, inner: Prover) -> Proof:
     sides = [simplified(board, *goal.args), simplified(board, *goal.args[::-1])]
     if not any(lines[1:] for lines in sides):
         return None
+    if all(lines[1:] for lines in sides):
+        sides = [on_side("left", sides[0]), on_side("right", sides[1])]
     start = [block for lines in sides if lines[1:] for block in told(lines)]
     simpler = make("cmp", tuple(lines[-1].value for lines in sides), goal.data)
     if flat(simpler) is TRUE or (goal.data & NIL and board.is_same(*simpler.args)):

@@ -51,6 +51,8 @@ def _at(goal: Term, n: Term, value: Term) -> Term:
 
 
 def by_induction(board: Board, goal: Term, prove: Prover) -> Proof:
+    if goal.op == "cmp" and goal.data == NIL and goal.ops & _RECURSIONS == {"pow"}:
+        return None  # The laws of powers give it at once.
     for n, start in _sizes(board, goal) if "forall" not in goal.ops else ():
         goal = _at(goal, n, n)
         base = prove(board.forgetting(n.data), _at(goal, n, start))

@@ -9,7 +9,6 @@ from flint import fmpq
 from uaproof.kernel.core import ranges
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.terms import (
-    FOLDS,
     NEG,
     NIL,
     ONE,
@@ -22,8 +21,6 @@ from uaproof.kernel.core.terms import (
     make,
     product,
     rewrite,
-    substitute,
-    var,
 )
 from uaproof.present.document import Block, Grid, Inline, Line, series
 from uaproof.present.proofs.abbreviations import terms_of
@@ -38,7 +35,6 @@ from uaproof.present.proofs.direct.forms import (
     parts,
     powers,
     rectified,
-    replaced,
     times,
 )
 from uaproof.present.proofs.direct.rewrites import INCREASING, distinct, in_factors
@@ -50,8 +46,6 @@ _MOST_SUMMANDS = 3
 """Of each side, that are paired with those of the other."""
 _SIGNS = {POS: "positive", NEG: "negative", POS | NIL: "at least 0", NEG | NIL: "at most 0"}
 _KINKED = frozenset({"max", "min", "if"})
-_UNKNOWNS, _UNKNOWN = FOLDS | {"apply", "iterate", "pow"}, var("#unknown")
-"""The parts of which only a hypothesis tells, and what stands for one of them."""
 _AT_ZERO = {"exp": (ONE, ZERO), "log": (ZERO, ONE)}
 """A value that a function has, and where."""
 
@@ -203,44 +197,9 @@ def _with_positive_brackets(board: Board, form: Term) -> Term:
     return times(scale, factors)
 
 
-def by_a_multiple(board: Board, goal: Term) -> list[Block] | None:
-    """The difference of the sides is a multiple of one that is known, and a rest of its sign."""
-    if not is_inequality(goal):
-        return None
-    gap, wanted = margin(goal)
-    for fact in filter(is_inequality, board.about(goal)):
-        own = flat(margin(fact)[0])
-        shared = next((t for t in outer(own) if t.op in _UNKNOWNS and t in outer(gap)), None)
-        if shared is None or shared is own:
-            continue
-        ours, theirs = (replaced(t, {shared: _UNKNOWN}) for t in (gap, own))
-        at_0, at_1 = (
-            [substitute(t, {_UNKNOWN.data: v}) for t in (ours, theirs)] for v in (ZERO, ONE)
-        )
-        if board.is_same(at_1[1], at_0[1]):
-            continue
-        factor = in_factors(board, (at_1[0] - at_0[0]) / (at_1[1] - at_0[1]))
-        rest = in_factors(board, ours - factor * theirs)
-        if rest.ops & _UNKNOWNS or _UNKNOWN.data in rest.free or len(parts(rest)) != 1:
-            continue
-        sign = has_sign(rest, wanted if fact.data & NIL else POS | NIL)
-        if board.is_positive(factor) and (at_once(board, sign) or by_factors(board, sign)):
-            signs = (next(_signs(board, a), None) for a, _ in powers(factor * rest)[1])
-            whys = [reason for found in signs if found for reason in found[1]]
-            split = compare(gap, "==", factor * own + _with_positive_brackets(board, rest))
-            return [*said(["We have"], split), *since([fact, *whys], goal)]
-    return None
-
-
-def by_factors(board: Board, goal: Term) -> list[Block] | None:
-    """The difference of the sides is a product, each of whose factors has a plain sign."""
-    if not is_inequality(goal):
-        return None
-    gap, wanted = margin(goal)
-    form = in_factors(board, _with_exponentials_apart(gap))
-    if sum(abs(n) for _, n in powers(form)[1]) < 2:
-        return None
-    form = _with_positive_brackets(board, form)
+def signed_factors(board: Board, t: Term, wanted: int) -> tuple[Term, int, list[Line]] | None:
+    """The term in factors, its signs, and the reasons, if each factor has a plain sign."""
+    form = _with_positive_brackets(board, in_factors(board, _with_exponentials_apart(t)))
     (scale, factors), reasons = powers(form), list[Line]()
     signs = ranges.sign_of(scale)
     for factor, n in factors:
@@ -250,8 +209,18 @@ def by_factors(board: Board, goal: Term) -> list[Block] | None:
         own, why = found or (POS | NIL, [SQUARES])
         signs = ranges.times(signs, own if n % 2 else ranges.times(own, own) & ~NEG)
         reasons += why
-    if signs & ~wanted or signs not in _SIGNS:
+    return None if signs & ~wanted or signs not in _SIGNS else (form, signs, reasons)
+
+
+def by_factors(board: Board, goal: Term) -> list[Block] | None:
+    """The difference of the sides is a product, each of whose factors has a plain sign."""
+    if not is_inequality(goal):
         return None
+    gap, wanted = margin(goal)
+    factors = powers(in_factors(board, _with_exponentials_apart(gap)))[1]
+    if sum(abs(n) for _, n in factors) < 2 or not (found := signed_factors(board, gap, wanted)):
+        return None
+    form, signs, reasons = found
     if flat(gap) is form:
         return since(reasons, goal)
     equation = said(["In factors,"], compare(gap, "==", form))

@@ -36,7 +36,7 @@ from uaproof.kernel.core.terms import (
 )
 from uaproof.present.document import Inline, Line, series
 from uaproof.present.plain import in_entry, without_definedness
-from uaproof.present.proofs.aims import denial
+from uaproof.present.proofs.aims import denial, rising
 from uaproof.present.proofs.derivatives import rules_for
 from uaproof.present.proofs.direct.board import Board
 from uaproof.present.proofs.direct.forms import (
@@ -105,7 +105,9 @@ def rewritten(board: Board, root: Term, law: Law) -> tuple[Term, list[Inline]]:
 
 
 def distinct(reasons: list[Line]) -> list[Line]:
-    return [reason for k, reason in enumerate(reasons) if reason not in reasons[:k]]
+    """Without repeats, also of an inequality that is only turned round."""
+    keys = [rising(r) if isinstance(r, Term) and r.op == "cmp" else r for r in reasons]
+    return [reason for k, reason in enumerate(reasons) if keys[k] not in keys[:k]]
 
 
 def fully(board: Board, t: Term, law: Law) -> Term:
@@ -255,6 +257,27 @@ def by_single_term(board: Board, t: Term) -> Change | None:
     return None
 
 
+def by_listed_entries(board: Board, t: Term) -> Change | None:
+    """A sum of the entries of a vector, of which the first few are given and the others are 0."""
+    if t.op != "bigsum" or "if" not in t.ops or (entries := first_entries(t)) is None:
+        return None
+    if entries[-1] is not ZERO or not board.has_terms(t, len(entries) - 1):
+        return None
+    terms = series(entries[:-1], ", ", ", ")
+    return Change(total(entries), ["as the terms are ", *terms, " and then only zeros"])
+
+
+def first_entries(scope: Term) -> list[Term] | None:
+    """The terms at 1, 2, ... that tests single out, if there are several, and then the others."""
+    index, entries = var(scope.data[0]), list[Term]()
+    rest = scope.args[0]
+    while rest.op == "if" and rest.args[0] is compare(index, "==", len(entries) + 1):
+        entries.append(flat(substitute(rest.args[1], {index.data: num(len(entries) + 1)})))
+        rest = rest.args[2]
+    is_such = scope.args[1] is ONE and entries[1:] and index.data not in rest.free
+    return [*entries, rest] if is_such else None
+
+
 def by_changed_term(board: Board, t: Term) -> Change | None:
     for place, here, elsewhere in _singled_out(board, t):
         if board.is_defined(usual := at(elsewhere, place)):
@@ -287,6 +310,8 @@ def by_linearity(board: Board, t: Term) -> Change | None:
             return None
         rest = over(t, index, product(inside)) if inside else length(t)
         found.append((scale, [*outside, (rest, 1)]))
+    if index.data not in t.args[0].free:
+        return Change(joined(found), ["as the sum has ", length(t), " equal terms"])
     return Change(joined(found), "by the linearity of sums")
 
 

@@ -19,7 +19,7 @@ from uaproof.kernel.core.terms import (
     substitute,
     total,
 )
-from uaproof.present.document import Block, Inline, Line, under
+from uaproof.present.document import Block, Case, Inline, Line, under
 from uaproof.present.proofs.aims import denial, margin, rising
 from uaproof.present.proofs.direct.board import Board, Prover
 from uaproof.present.proofs.direct.forms import (
@@ -106,7 +106,8 @@ def _added_up(board: Board, goal: Term, fold: Term, each: Term, prove: Prover) -
     inner, index = board.under(fold, "k")
     heading: Line = ["For each ", within(fold.args[1], index, fold.args[2]), ":"]
     if (goal.data & NIL or board.has_terms(fold)) and (blocks := prove(inner, each)):
-        return [under(heading, blocks)]
+        has_cases = isinstance(blocks[0], Case) or "if" in {side.op for side in each.args}
+        return [under(heading, [*said(["We show that"], each) * has_cases, *blocks])]
     places = [] if goal.data & NIL else [t for t in board.chosen if board.is_in_range(t, fold)]
     weak = places and prove(inner, make("cmp", each.args, each.data | NIL))
     for place in places if weak else ():

@@ -5,11 +5,20 @@ from collections.abc import Iterator
 from uaproof.kernel.claims.propositions import HoldsForAll, Possible
 from uaproof.kernel.claims.universal import Universal, as_universal
 from uaproof.kernel.core.steps import denied, expect
+from uaproof.kernel.core.terms import var
 from uaproof.kernel.networks.rules.general.laws import Regularity, Separation
 from uaproof.present.document import Block, Paragraph
 from uaproof.present.layout import with_functions
+from uaproof.present.plain import without_definedness
 from uaproof.present.proofs import Node
-from uaproof.present.proofs.general.theorem import claims, headed_claims, register_theorem
+from uaproof.present.proofs.general.theorem import (
+    claims,
+    headed_claims,
+    hypotheses,
+    register_theorem,
+)
+from uaproof.present.proofs.sentences import stated
+from uaproof.present.proofs.universal import in_its_notation
 from uaproof.present.wording import Words
 
 _INHERITED_SINCE = {
@@ -37,7 +46,13 @@ def _inheritance(node: Node) -> list[Block]:
         return blocks
     step = expect(node.step, Regularity)
     rest = f" We show that the statement holds of every function that is {step.inherited}."
-    return [Paragraph(*next(_regularity(step, claim)), rest), *claims(node)]
+    blocks: list[Block] = [Paragraph(*next(_regularity(step, claim)), rest)]
+    general = as_universal(hypotheses(node)[-1].goal)
+    for constant in general.parameters[len(claim.parameters) :]:
+        lead: Words = ["Such a function has a number ", var(constant), " such that"]
+        bound = without_definedness(general.given[-1], everywhere=True)
+        blocks += in_its_notation(stated(lead, bound), general)
+    return [*blocks, *claims(node)]
 
 
 register_theorem(Regularity, _regularity, then=_inheritance, is_reason_told=False)

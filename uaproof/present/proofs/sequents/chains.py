@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from uaproof.kernel.analysis.rules.differentiate import Differentiate
 from uaproof.kernel.analysis.rules.limits import LimitLaws
 from uaproof.kernel.analysis.rules.textbook import Textbook
+from uaproof.kernel.core.canonical import canonical
 from uaproof.kernel.core.rules.ground import Assumption
 from uaproof.kernel.core.rules.quantifiers import (
     Cut,
@@ -16,17 +17,23 @@ from uaproof.kernel.core.rules.quantifiers import (
 from uaproof.kernel.core.sequents import Sequent
 from uaproof.kernel.core.steps import expect
 from uaproof.kernel.core.terms import (
+    NIL,
+    ZERO,
     Term,
     all_of,
     any_of,
     make,
+    substitute,
     var,
 )
 from uaproof.present import quantifiers
 from uaproof.present.connectives import spoken
 from uaproof.present.document import Block, Case, Paragraph, under
 from uaproof.present.proofs import Node
+from uaproof.present.proofs.aims import rising
+from uaproof.present.proofs.direct.forms import outer
 from uaproof.present.proofs.direct.induction import outline
+from uaproof.present.proofs.direct.order import is_inequality
 from uaproof.present.proofs.facts import Known
 from uaproof.present.proofs.sentences import SHORT, stated
 from uaproof.present.proofs.sequents.algebra import (
@@ -49,6 +56,7 @@ from uaproof.present.proofs.sequents.values import (
     TAKE_ANY,
     instance_of,
     introduction,
+    named_value,
     taken_in,
     witness_of,
 )
@@ -143,6 +151,8 @@ def _cut(node: Node, later: list[Node], goals: list[Term], telling: Telling) -> 
     if is_law(step):
         return by_law(step, later, known, telling)
     is_goal = any(known.parts(goal) == known.parts(statement) for goal in goals)
+    if not (is_goal or step.label) and statement.op == "not" and named_value(statement.args[0]):
+        return []
     is_asked = is_goal and not is_routine(innermost(statement), Known((), known.whole), asked=True)
     if isinstance(proof.step, Assumption):
         lead = telling.pending.pop(known.parts(statement), None)
@@ -234,4 +244,19 @@ def _induction(node: Node, step: Induct, telling: Telling) -> list[Block]:
     inner.give_reason("the hypothesis holds")
     rest = told(following, inner) or [Paragraph("That gives the next case at once.")]
     n, start, statement = map(telling.read, (var(step.variable), step.start, step.statement))
-    return outline(n, start, statement, first, rest)
+    least = _least_value(n, start, telling)
+    if least is not start and (later := telling.inner().directly(step.case(least), known)):
+        return outline(n, least, statement, later, rest)
+    quotients = (t for t in outer(substitute(statement, {n.data: start})) if t.op == "mul")
+    below = (a for t in quotients for a, k in zip(t.args, t.data, strict=True) if k < 0)
+    is_undefined = any(canonical(t) is ZERO for t in below)
+    remark = [Paragraph("In what follows, read a quotient as 0 where its denominator is 0.")]
+    return [*remark * is_undefined, *outline(n, start, statement, first, rest)]
+
+
+def _least_value(n: Term, start: Term, telling: Telling) -> Term:
+    """Where the claim has the variable start. The certificate may start earlier, even at 0/0."""
+    bounds = (rising(fact) for fact in telling.given if is_inequality(fact) and fact.data & NIL)
+    lows = [low for low, high in (fact.args for fact in bounds) if high is n and low.op == "num"]
+    later = [t for t in lows if t.data.q == 1 and start.op == "num" and t.data > start.data]
+    return max(later, key=lambda t: t.data, default=start)

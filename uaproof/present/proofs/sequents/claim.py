@@ -12,6 +12,7 @@ from uaproof.kernel.core.rules.quantifiers import (
 from uaproof.kernel.core.sequents import Sequent
 from uaproof.kernel.core.steps import expect
 from uaproof.kernel.core.terms import (
+    FOLDS,
     TRUE,
     Term,
     all_of,
@@ -89,7 +90,10 @@ def proof_of(node: Node) -> Iterable[Block]:
         yield from said(["The hypotheses give at once that"], claim)
     elif is_identity or not blocks:
         yield from linearity(claim, known, Telling(free, (), []))
-        yield Paragraph("Multiplied out, and with the same names for indices, the two sides agree.")
+        means = "Multiplied out, and with the same names for indices,"
+        if "pow" in claim.ops and claim.ops.isdisjoint(FOLDS):
+            means = "By the laws of powers,"
+        yield Paragraph(f"{means} the two sides agree.")
     elif claim.op == "cmp" and "forall" not in sequent.conclusion.ops:
         yield from _restated(claim, blocks)
 

@@ -90,6 +90,8 @@ def introduction(step: Introduce, known: Known, goals: list[Term], telling: Tell
     witnessed = denial(substitute(body, {universal.data[0]: name}))
     is_told = universal.data[1] != "function" and negation(universal) in telling.cited
     telling.learn(witnessed, known)
+    if value := named_value(universal):
+        return [Paragraph("Write ", telling.read(name), " = ", telling.read(value), ".")]
     if test := _last_with(witnessed, name, universal):
         start: list[Inline] = [
             "Let ",
@@ -105,6 +107,18 @@ def introduction(step: Introduce, known: Known, goals: list[Term], telling: Tell
     if is_told:
         return [Paragraph("Take such a number ", telling.read(name), ".")]
     return stated(["Choose ", *words, " such that"], telling.read(witnessed))
+
+
+def named_value(scope: Term) -> Term | None:
+    """t, if to deny the statement is only to say that there is a number which equals t."""
+    if scope.op != "forall" or scope.args[1:]:
+        return None
+    name, equation = var(scope.data[0]), denial(scope.args[0])
+    if equation.op != "cmp" or equation.data != NIL or name not in equation.args:
+        return None
+    value = equation.args[equation.args[0] is name]
+    is_of_its_sort = scope.data[1] == "real" or value.op == "floor"
+    return value if is_of_its_sort and name.data not in value.free else None
 
 
 def _last_with(witnessed: Term, index: Term, scope: Term) -> Term | None:
