@@ -4,10 +4,11 @@ import pytest
 from support import theorem
 
 from uaproof.kernel.core.rules.sequents import denial
-from uaproof.kernel.core.terms import negation
+from uaproof.kernel.core.terms import negation, num, substitute, var
 from uaproof.present.document import lines_of
 from uaproof.present.explanation import about, explain
 from uaproof.present.proofs.direct import proof_of_claim
+from uaproof.present.proofs.sequents.chains import divides_by_zero
 from uaproof.present.proofs.universal import in_its_notation
 from uaproof.reading.claims import build
 
@@ -101,13 +102,15 @@ def told(formula, least=1, **keys):
     return " ".join(" ".join(lines_of(explain(found).blocks)).split())
 
 
-def test_an_induction_starts_where_the_claim_does_and_not_at_0_over_0():
-    words = told("sum(1/(k*(k + 1)), k, 1, n) < 1")
+def test_an_induction_starts_where_the_claim_does():
+    words = told("sum(k/n, k, 1, n) == (n + 1)/2")
     assert "Base, n == 1" in words and "n == 0" not in words
 
 
-def test_a_quotient_that_is_0_over_0_within_the_claims_range_is_explained():
-    assert "read a quotient as 0" in told("sum(1/(k*(k + 1)), k, 1, n) < 1", least=0)
+@pytest.mark.parametrize(("start", "is_undefined"), [(-1, True), (0, True), (1, False)])
+def test_a_start_at_which_a_denominator_is_0_is_noticed(start, is_undefined):
+    n = var("n")
+    assert divides_by_zero(substitute(n**2 / (n**2 + n), {"n": num(start)})) == is_undefined
 
 
 def test_a_vector_with_few_entries_is_written_out():

@@ -46,7 +46,7 @@ def _inheritance(node: Node) -> list[Block]:
         return blocks
     step = expect(node.step, Regularity)
     rest = f" We show that the statement holds of every function that is {step.inherited}."
-    blocks: list[Block] = [Paragraph(*next(_regularity(step, claim)), rest)]
+    blocks = [Paragraph(*next(_regularity(step, claim)), rest)]
     general = as_universal(hypotheses(node)[-1].goal)
     for constant in general.parameters[len(claim.parameters) :]:
         lead: Words = ["Such a function has a number ", var(constant), " such that"]

@@ -247,9 +247,7 @@ def _induction(node: Node, step: Induct, telling: Telling) -> list[Block]:
     least = _least_value(n, start, telling)
     if least is not start and (later := telling.inner().directly(step.case(least), known)):
         return outline(n, least, statement, later, rest)
-    quotients = (t for t in outer(substitute(statement, {n.data: start})) if t.op == "mul")
-    below = (a for t in quotients for a, k in zip(t.args, t.data, strict=True) if k < 0)
-    is_undefined = any(canonical(t) is ZERO for t in below)
+    is_undefined = divides_by_zero(substitute(statement, {n.data: start}))
     remark = [Paragraph("In what follows, read a quotient as 0 where its denominator is 0.")]
     return [*remark * is_undefined, *outline(n, start, statement, first, rest)]
 
@@ -260,3 +258,10 @@ def _least_value(n: Term, start: Term, telling: Telling) -> Term:
     lows = [low for low, high in (fact.args for fact in bounds) if high is n and low.op == "num"]
     later = [t for t in lows if t.data.q == 1 and start.op == "num" and t.data > start.data]
     return max(later, key=lambda t: t.data, default=start)
+
+
+def divides_by_zero(statement: Term) -> bool:
+    """Whether it does so outside its sums, which may be empty."""
+    products = (t for t in outer(statement) if t.op == "mul")
+    below = (a for t in products for a, n in zip(t.args, t.data, strict=True) if n < 0)
+    return any(canonical(t) is ZERO for t in below)
