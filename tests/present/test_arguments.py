@@ -32,7 +32,7 @@ def told(formula=None, **keys):
     ("formula", "domain", "words"),
     [
         ("relu(relu(x)) == relu(x)", None, "x <= 0 0 0 x > 0 x x"),
-        ("relu(c*x + c*y) == c*relu(x + y)", "c > 0", "> 0, as it equals c*(x + y)"),
+        ("relu(c*x + c*y) == c*relu(x + y)", "c > 0", "Note that c*x + c*y == c*(x + y)"),
         ("relu(w*x + y) >= relu(v*x + y)", "w > v and x >= 0", "x*(w - v) >= 0"),
         ("sigmoid(k*x) > 1/2", "k > 0 and x > 0", "increasing, sigmoid(0) == 1/2 and k*x > 0"),
         ("silu(x) < x", "x > 0", "Write u = exp(x). Then x - silu(x) == x/(u + 1) > 0"),

@@ -449,4 +449,8 @@ def remark(p: Term, sign: Sign, case: Term) -> Line:
         return [*start, f", as {increasing[0]}."]
     if up_to_order(sign.form) == up_to_order(p):
         return [*start, *because(sign.reasons), "."]
+    is_a_product = sign.form.op != "sum" or len(sign.form.args) == 1
+    if case is not TRUE and sign.is_direct and is_a_product:  # One line serves for all cases.
+        identity = compare(tidy(p), "==", factored(p))
+        return ["Note that ", identity, ". In each case, those factors give its sign."]
     return [*start, ", as it equals ", sign.form, "."]
