@@ -32,6 +32,8 @@ _SINGLE_STEPS = 3
 _SPARED, _SPARED_IF_ALONE = 0.8, 0.5
 """The share of the time that one instance leaves to the others: if it is one of many formulas, or
 if deciding instances is the only way to a counterexample."""
+_FOR_THE_SECOND_TRY = 0.8
+"""The share that sampling leaves to a general proof that was cut short, which must start again."""
 
 Refuter = Callable[[Values], Specialise | None]
 
@@ -75,6 +77,14 @@ def at_small_sizes(problem: Problem, budget: Budget) -> Answer | None:
 
 
 def at_larger_sizes(problem: Problem, budget: Budget) -> Answer | None:
+    if not problem.is_interrupted:
+        return _scanned(problem, budget)
+    with budget.sparing(_FOR_THE_SECOND_TRY):
+        return _scanned(problem, budget)
+    return None
+
+
+def _scanned(problem: Problem, budget: Budget) -> Answer | None:
     """Sample one size after another, then a few large ones, and halve back from one that fails."""
     claim, instances = problem.claim, Instances(problem, budget)
     if instances.formula is None:
