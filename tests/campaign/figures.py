@@ -127,6 +127,8 @@ class Reader:
 
     def _marked(self, **look):
         lines = (line for line in self.axes.lines if line.get_linestyle() == "None")
+        if "marker" in look:  # A thin circle around a point has no class.
+            lines = (line for line in lines if line.get_markerfacecolor() != "none")
         chosen = [
             line.get_xydata()
             for line in lines
