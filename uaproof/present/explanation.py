@@ -28,11 +28,11 @@ from uaproof.present.networks import is_small, written_out
 from uaproof.present.parallel import side_by_side
 from uaproof.present.parts import Part, example, parts_of
 from uaproof.present.proofs.abbreviations import abbreviated, terms_of
-from uaproof.present.proofs.all_instances import for_every_instance
-from uaproof.present.proofs.arithmetic import by_arithmetic
-from uaproof.present.proofs.atoms import with_powers
+from uaproof.present.proofs.algebra.arithmetic import by_arithmetic
+from uaproof.present.proofs.algebra.atoms import with_powers
+from uaproof.present.proofs.calculus.divergence import BY_TANH, is_squashed
 from uaproof.present.proofs.counting import parameters
-from uaproof.present.proofs.divergence import BY_TANH, is_squashed
+from uaproof.present.proofs.instances.all_instances import for_every_instance
 from uaproof.present.proofs.laws import reminders
 from uaproof.present.statement import (
     assignment,
@@ -128,7 +128,9 @@ def _instances(parts: list[Part], notation: Notation | None) -> list[Block]:
             f"proof for {assignment(part.instance)}."
         )
     ]
-    from uaproof.present.proofs.variations import other_instances  # It loads many explainers.
+    from uaproof.present.proofs.instances.variations import (
+        other_instances,  # It loads many explainers.
+    )
 
     return [*start, *blocks, *other_instances(parts, part)]
 

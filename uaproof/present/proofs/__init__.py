@@ -164,11 +164,11 @@ class Node:
 
     def forwards(self, aim: Aim | None = None) -> list[Block]:
         """The proof that conditions have no solution, as one of the opposite of the last."""
-        from uaproof.present.proofs.evident import opening
+        from uaproof.present.proofs.algebra.evident import opening
 
         aim, blocks = opening(aim or Aim.of(denied(self.goal, Exists).conditions))
         if "integral" in aim.goal.ops:
-            from uaproof.present.proofs.integrals import by_one_argument, halves
+            from uaproof.present.proofs.calculus.integrals import by_one_argument, halves
 
             if argument := by_one_argument(aim, self.step):
                 return [*blocks, *argument]
@@ -187,9 +187,9 @@ class Node:
     def explain(self) -> list[Block]:
         if self.aim is None:
             return self._own_words()
-        from uaproof.present.proofs.by_hand import by_hand
-        from uaproof.present.proofs.evident import closing, supposition
-        from uaproof.present.proofs.kinks import by_alternatives
+        from uaproof.present.proofs.algebra.by_hand import by_hand
+        from uaproof.present.proofs.algebra.evident import closing, supposition
+        from uaproof.present.proofs.algebra.kinks import by_alternatives
 
         easy, aim = by_hand(self.aim)
         if aim is None:

@@ -17,13 +17,13 @@ from uaproof.present.document import Block, Case, Inline, Paragraph
 from uaproof.present.points import at, evaluation, exact_part, failure, in_order, mismatch
 from uaproof.present.proofs import Findings, Node, register
 from uaproof.present.proofs.aims import Aim, denial
-from uaproof.present.proofs.calculus import calculation
-from uaproof.present.proofs.derivatives import derivatives
-from uaproof.present.proofs.divergence import BY_TANH, is_squashed
+from uaproof.present.proofs.calculus.binders import calculation
+from uaproof.present.proofs.calculus.derivatives import derivatives
+from uaproof.present.proofs.calculus.divergence import BY_TANH, is_squashed
 from uaproof.present.proofs.means import means_of
 from uaproof.present.proofs.sentences import SHORT, said
 from uaproof.present.proofs.trained.counterexamples import evaluations, float32_remark
-from uaproof.present.proofs.witness import functions_text
+from uaproof.present.proofs.witnesses.witness import functions_text
 from uaproof.present.rational import size
 from uaproof.present.text import capital, listed
 from uaproof.present.wording import clause, quoted, sentence

@@ -28,7 +28,7 @@ from uaproof.kernel.core.terms import (
 from uaproof.present.document import Block
 from uaproof.present.plain import without_definedness
 from uaproof.present.proofs.aims import Aim, denial
-from uaproof.present.proofs.atoms import Atoms
+from uaproof.present.proofs.algebra.atoms import Atoms
 from uaproof.present.proofs.direct.forms import outer
 from uaproof.present.quantifiers import choice
 from uaproof.present.rational import factored

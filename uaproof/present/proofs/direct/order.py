@@ -25,7 +25,8 @@ from uaproof.kernel.core.terms import (
 from uaproof.present.document import Block, Grid, Inline, Line, series
 from uaproof.present.proofs.abbreviations import terms_of
 from uaproof.present.proofs.aims import margin, rising
-from uaproof.present.proofs.by_hand import by_hand
+from uaproof.present.proofs.algebra.by_hand import by_hand
+from uaproof.present.proofs.algebra.grounds import SQUARES
 from uaproof.present.proofs.direct.board import Board, is_a_size
 from uaproof.present.proofs.direct.forms import (
     Part,
@@ -38,7 +39,6 @@ from uaproof.present.proofs.direct.forms import (
     times,
 )
 from uaproof.present.proofs.direct.rewrites import INCREASING, distinct, in_factors
-from uaproof.present.proofs.grounds import SQUARES
 from uaproof.present.proofs.sentences import said
 from uaproof.present.tidy import tidy
 

@@ -37,7 +37,7 @@ from uaproof.kernel.core.terms import (
 from uaproof.present.document import Inline, Line, series
 from uaproof.present.plain import in_entry, without_definedness
 from uaproof.present.proofs.aims import denial, rising
-from uaproof.present.proofs.derivatives import rules_for
+from uaproof.present.proofs.calculus.derivatives import rules_for
 from uaproof.present.proofs.direct.board import Board
 from uaproof.present.proofs.direct.forms import (
     Part,

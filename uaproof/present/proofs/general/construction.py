@@ -26,11 +26,11 @@ from uaproof.kernel.networks.rules.general.construction import Layered, Tourname
 from uaproof.kernel.networks.rules.general.regions import OffHyperplanes
 from uaproof.present.document import Block, Paragraph, series
 from uaproof.present.proofs import Node
-from uaproof.present.proofs.drawn_regions import why_it_draws
 from uaproof.present.proofs.facts import readable
 from uaproof.present.proofs.general.bit_counts import by_counting_ones
 from uaproof.present.proofs.general.gates import as_gates
 from uaproof.present.proofs.general.theorem import claims, hypotheses, register_theorem
+from uaproof.present.proofs.witnesses.drawn_regions import why_it_draws
 from uaproof.present.text import plural
 from uaproof.present.tidy import collected
 from uaproof.present.wording import Words, formulas

@@ -10,9 +10,9 @@ from uaproof.kernel.core.terms import ONE, Term, call
 from uaproof.kernel.networks.rules.general.density import Universality, grid_size
 from uaproof.present.document import Block, Paragraph
 from uaproof.present.proofs import Node
-from uaproof.present.proofs.density import by_thresholds
+from uaproof.present.proofs.families.density import by_thresholds
+from uaproof.present.proofs.families.no_polynomial import THEOREM, leshno
 from uaproof.present.proofs.general.theorem import register_theorem
-from uaproof.present.proofs.no_polynomial import THEOREM, leshno
 from uaproof.present.wording import Words
 
 

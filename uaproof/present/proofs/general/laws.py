@@ -17,8 +17,8 @@ from uaproof.present.proofs.general.theorem import (
     hypotheses,
     register_theorem,
 )
+from uaproof.present.proofs.instances.universal import in_its_notation
 from uaproof.present.proofs.sentences import stated
-from uaproof.present.proofs.universal import in_its_notation
 from uaproof.present.wording import Words
 
 _INHERITED_SINCE = {
@@ -39,7 +39,7 @@ def _separation(step: Separation, claim: Universal) -> Iterator[Words]:
 
 
 def _inheritance(node: Node) -> list[Block]:
-    from uaproof.present.proofs.inherited import by_inheritance
+    from uaproof.present.proofs.families.inherited import by_inheritance
 
     claim = as_universal(node.goal)
     if blocks := by_inheritance(expect(claim.body, HoldsForAll)):

@@ -29,10 +29,10 @@ from uaproof.kernel.networks.rules.general import new_variable
 from uaproof.present.document import Block, Display, Paragraph
 from uaproof.present.formulas import show
 from uaproof.present.proofs.aims import Aim, rising
+from uaproof.present.proofs.algebra.signs import why
 from uaproof.present.proofs.facts import readable
 from uaproof.present.proofs.general.staircases import SAMPLES, Staircase, readings
 from uaproof.present.proofs.sentences import said
-from uaproof.present.proofs.signs import why
 from uaproof.present.rational import factored
 from uaproof.present.tidy import collected
 from uaproof.present.wording import Words

@@ -10,7 +10,7 @@ from uaproof.kernel.core.terms import Term
 from uaproof.kernel.networks.rules.simulate import Simulate
 from uaproof.present.document import Block, Case, Paragraph, plain
 from uaproof.present.proofs import Findings, Node, register
-from uaproof.present.proofs.universal import for_all, in_its_notation
+from uaproof.present.proofs.instances.universal import for_all, in_its_notation
 from uaproof.present.wording import Words, clause, sentence
 
 Rule = TypeVar("Rule", bound=Step)

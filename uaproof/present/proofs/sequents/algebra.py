@@ -24,10 +24,10 @@ from uaproof.kernel.core.terms import (
     var,
 )
 from uaproof.present.document import Block
-from uaproof.present.proofs.atoms import Atoms, with_powers
+from uaproof.present.proofs.algebra.atoms import Atoms, with_powers
+from uaproof.present.proofs.algebra.kinks import by_kinks
+from uaproof.present.proofs.algebra.signs import told, why
 from uaproof.present.proofs.facts import Known, readable
-from uaproof.present.proofs.kinks import by_kinks
-from uaproof.present.proofs.signs import told, why
 
 
 def _comparisons(facts: Sequence[Term]) -> list[Term]:

@@ -24,7 +24,7 @@ from uaproof.present.document import Block, Case, Paragraph, series
 from uaproof.present.proofs import Node, inner_steps
 from uaproof.present.proofs.abbreviations import terms_of
 from uaproof.present.proofs.aims import conjuncts
-from uaproof.present.proofs.atoms import with_powers
+from uaproof.present.proofs.algebra.atoms import with_powers
 from uaproof.present.proofs.direct import proof_of_claim
 from uaproof.present.proofs.facts import Known, readable
 from uaproof.present.proofs.sentences import MOST_FACTS, said

@@ -12,7 +12,7 @@ from uaproof.kernel.core.terms import (
 from uaproof.present.document import Block, Display, Grid, Inline, Paragraph, series
 from uaproof.present.formulas import show
 from uaproof.present.proofs import Node
-from uaproof.present.proofs.atoms import with_powers
+from uaproof.present.proofs.algebra.atoms import with_powers
 from uaproof.present.proofs.facts import Known, readable
 from uaproof.present.proofs.sentences import MOST_FACTS, MOST_PARTS, SHORT, because
 from uaproof.present.proofs.sequents.algebra import (

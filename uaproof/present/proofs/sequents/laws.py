@@ -23,7 +23,7 @@ from uaproof.kernel.core.terms import (
 from uaproof.present.document import Block
 from uaproof.present.proofs import Node
 from uaproof.present.proofs.aims import conjuncts
-from uaproof.present.proofs.derivatives import rules_for
+from uaproof.present.proofs.calculus.derivatives import rules_for
 from uaproof.present.proofs.facts import Known, readable
 from uaproof.present.proofs.sentences import SHORT
 from uaproof.present.proofs.sequents.algebra import (

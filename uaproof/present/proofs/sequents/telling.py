@@ -23,7 +23,7 @@ from uaproof.kernel.core.terms import (
 from uaproof.present.document import Block, Inline, Line, plain
 from uaproof.present.proofs import Node
 from uaproof.present.proofs.aims import conjuncts
-from uaproof.present.proofs.atoms import with_powers
+from uaproof.present.proofs.algebra.atoms import with_powers
 from uaproof.present.proofs.direct import proof_of_step
 from uaproof.present.proofs.facts import Known, readable
 from uaproof.present.proofs.sentences import LONGEST, stated

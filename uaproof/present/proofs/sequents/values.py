@@ -37,7 +37,7 @@ from uaproof.present.document import (
 from uaproof.present.points import evaluation
 from uaproof.present.proofs import Node
 from uaproof.present.proofs.aims import Aim, conjuncts, denial
-from uaproof.present.proofs.evident import evident
+from uaproof.present.proofs.algebra.evident import evident
 from uaproof.present.proofs.facts import Known
 from uaproof.present.proofs.sentences import SHORT, said, stated
 from uaproof.present.proofs.sequents.algebra import (

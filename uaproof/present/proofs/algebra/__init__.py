@@ -1,0 +1,1 @@
+"""Goals that signs, cases and the laws of functions settle."""

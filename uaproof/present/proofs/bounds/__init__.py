@@ -1,0 +1,1 @@
+"""Bounds on analytic formulas: by monotonicity, by estimates, or on a grid."""

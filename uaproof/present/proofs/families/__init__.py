@@ -1,0 +1,1 @@
+"""Laws of every network, containment and density."""

@@ -1,0 +1,1 @@
+"""A claim with `for`: one argument for all its instances, or the instance that fails."""

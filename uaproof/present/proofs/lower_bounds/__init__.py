@@ -1,0 +1,1 @@
+"""Why no network of a family matches a target."""
