@@ -84,7 +84,10 @@ def test_a_refutation_gives_only_the_bound_that_it_needs():
     [
         ("relu(x - 1) + relu(-x)", "x < 0 0 -x -x x in (0, 1) 0 0 0 x > 1 x - 1 0 x - 1"),
         ("relu(x) - relu(-x)", "x < 0 0 x x 1 x > 0 x 0 x 1"),
-        ("min(relu(x), relu(y))", "x > 0 and x < y x y > 0 and x > y y elsewhere 0"),
+        (
+            "min(relu(x), relu(y))",
+            "x > 0 and x < y x y > 0 and x > y y outside these and their borders 0",
+        ),
         ("abs(x) + relu(y)", "there are 2*2 == 4 of them"),
     ],
 )

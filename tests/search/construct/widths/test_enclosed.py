@@ -44,7 +44,7 @@ def denial(keys):
 )
 def test_too_few(keys):
     assert escape(keys)
-    assert "all the way to the rim" in " ".join(explain(theorem(**keys)).text().split())
+    assert "surrounds P; call it the rim" in " ".join(explain(theorem(**keys)).text().split())
 
 
 def test_steps_fence_a_thin_gap():

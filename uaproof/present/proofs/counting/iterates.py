@@ -56,16 +56,16 @@ def zigzag_pieces(iterate: Term, corners: Sequence[fmpq]) -> list[Block]:
     step = Paragraph(
         f"On each of its pieces, the iterate passes {inner} exactly once. So applying the map "
         f"again cuts the piece into {parts} parts. On each, the result is affine and runs across "
-        f"all of {whole}. A part ends at an end of that interval, so the next one has to turn "
-        "back, and no two are one piece."
+        f"all of {whole}. Where two parts meet, the value is at an end of that interval, so the "
+        "graph turns back, and no two are one piece."
     )
     return [
         Paragraph("The map that is iterated is"),
         Display(definition),
         Grid([name.args[0], *corners], [[name, *values]]),
         Paragraph(
-            f"It is affine between the points of the table. So it runs across {whole}, from end "
-            f"to end, {times(parts)}."
+            f"It is affine between the points of the table. So it runs across {whole} "
+            f"{times(parts)}: its values go from one end of that interval to the other."
         ),
         Paragraph(
             *("We show by induction that applying it ", j, " times gives ", call("pow", parts, j)),

@@ -39,6 +39,8 @@ _MOST_TERMS = 4
 _MOST_JOINED = 3
 """Convex parts up to which a piece is described as their union."""
 _WITH_CASES = ("relu", "leaky_relu", "abs", "max", "min", "step", "sign", "floor", "if")
+_THE_REST = "outside these and their borders"
+"""The other rows are open sets, on whose borders the last row's formula need not hold."""
 
 BOXES = (
     "Choose a piece of each term. That gives a box, on which the sum is affine. Between "
@@ -130,7 +132,7 @@ def _rows(subject: Pieces, parts: Sequence[Piece]) -> list[list[Line]]:
     shown = parts[: sample_size(len(parts))]
     regions = [_region(cells, parts, inputs, given) for _, cells in shown]
     rows: list[list[Line]] = [
-        ["elsewhere" if region is None else region, *(_affine(rule, inputs) for rule in rules)]
+        [_THE_REST if region is None else region, *(_affine(rule, inputs) for rule in rules)]
         for region, (rules, _) in zip(regions, shown, strict=True)
     ]
     bent = [k for k, region in enumerate(regions) if region is None]

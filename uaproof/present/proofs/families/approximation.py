@@ -69,7 +69,9 @@ def _with_more_layers(family: Family, task: Task) -> Block:
     more = f"It remains to put {plural(len(family.widths) - 1, 'more layer')} in front."
     if family.activation is call("relu", X):
         return Paragraph(
-            f"{more} Two relus pass each input on unchanged, as t = relu(t) − relu(−t)."
+            f"{more} Two relus pass each input on unchanged, as t = relu(t) − relu(−t). The "
+            "subtraction goes into the next layer's weights, so the longer network computes the "
+            "same function."
         )
     if task.size is not None:
         return Paragraph(f"{more} By the same argument, a layer can pass each input on exactly.")

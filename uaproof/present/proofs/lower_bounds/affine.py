@@ -51,7 +51,8 @@ def _identity(node: Node, step: Annihilate) -> list[Inline]:
             return []
         return [
             *start,
-            ". But N is to be positive at the points on the left, and negative at the others.",
+            ". But N is to be positive at each point on the left side of this equation, and "
+            "negative at the others.",
             f" {SHIFTED}" * (not task.is_pointwise),
         ]
     first, second = (
