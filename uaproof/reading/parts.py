@@ -12,9 +12,9 @@ from uaproof.kernel.claims.graphs import Model
 from uaproof.kernel.claims.networks import Net
 from uaproof.kernel.claims.propositions import under
 from uaproof.kernel.claims.tasks import Family, Stack, Task
-from uaproof.kernel.claims.universal import is_vector, vector
+from uaproof.kernel.claims.universal import entry_count, is_vector, vector
 from uaproof.kernel.core.normal import is_true
-from uaproof.kernel.core.terms import LOGICAL, ONE, TRUE, ZERO, Term, X, num, total, var
+from uaproof.kernel.core.terms import LOGICAL, TRUE, ZERO, Term, X, num, var
 from uaproof.reading import limits
 from uaproof.reading.formulas import names
 from uaproof.reading.formulas.functions import constant, whole
@@ -426,7 +426,7 @@ class Parts:
             task = Task(self.inputs, self.resolved(key, outputs), classifies, self.domain)
             if any(map(is_vector, task.formulas)):
                 if "outputs" in keys and not same(
-                    [self.size(keys["outputs"])], [_length(task.formulas)]
+                    [self.size(keys["outputs"])], [entry_count(task.formulas)]
                 ):
                     raise InvalidInput("outputs: the target has another number")
             elif self.count("outputs", task.outputs) != task.outputs:
@@ -492,10 +492,6 @@ def _listed(value: Any) -> list[Any]:
     return list(value) if isinstance(value, list | tuple) else [value]
 
 
-def _length(formulas: Sequence[Term]) -> Term:
-    return total(t.args[1] if is_vector(t) else ONE for t in formulas)
-
-
 def is_listed(domain: Term, inputs: Sequence[str]) -> bool:
     """Whether the domain is finite by its form, whatever step(0) is."""
     if domain.ops & LOGICAL:
@@ -509,7 +505,7 @@ def _free(terms: Iterable[Term]) -> set[str]:
 
 def require_outputs(outputs: Sequence[Term], task: Task) -> None:
     if any(map(is_vector, (*outputs, *task.formulas))):
-        lengths = [[_length([t]) for t in side] for side in (outputs, task.formulas)]
+        lengths = [[entry_count([t]) for t in side] for side in (outputs, task.formulas)]
         if not same(*lengths):
             raise InvalidInput("it has another number of outputs than the target")
     elif (count := len(outputs)) != task.outputs:

@@ -1,6 +1,6 @@
 """Claims about all sizes, parameters and functions."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from math import prod
 
@@ -32,6 +32,7 @@ from uaproof.kernel.core.terms import (
     fresh,
     make,
     negation,
+    total,
     var,
 )
 
@@ -185,6 +186,11 @@ def vector(index: str, length: Term, entry: Term) -> Term:
 
 def is_vector(t: Term) -> bool:
     return t.op == "lambda"
+
+
+def entry_count(formulas: Iterable[Term]) -> Term:
+    """How many numbers some formulas and `vector`s are."""
+    return total(t.args[1] if is_vector(t) else ONE for t in formulas)
 
 
 def entrywise(test: Callable[..., Term], *items: Term) -> Term:

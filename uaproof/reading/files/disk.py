@@ -37,9 +37,13 @@ def table_text(content: bytes) -> str:
 
 
 def read_text(path: Path) -> str:
+    return utf8(read_bytes(path), path)
+
+
+def utf8(content: bytes, path: Path) -> str:
     """Formulas must be in UTF-8: read in another code page, π would be the variable ð."""
     try:
-        return read_bytes(path).decode("utf-8-sig")
+        return content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InvalidInput("it is not UTF-8 text; save it as UTF-8", str(path), line) from None

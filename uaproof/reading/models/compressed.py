@@ -29,8 +29,4 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    try:
-        return read_bytes(path).decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise InvalidInput("it is not UTF-8 text; save it as UTF-8", str(path), line) from None
+    return disk.utf8(read_bytes(path), path)

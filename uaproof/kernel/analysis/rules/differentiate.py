@@ -109,7 +109,7 @@ def _rate(root: Term, name: str, differentiable: bool) -> Rate:
             return all_of([*map(defined, ends), each]), make(t.op, (slope, *ends), t.data)
         if t.op == "iterate":
             return chain(t)
-        if t.op == "diff" and not _is_primitive(t):
+        if t.op == "diff" and not is_primitive(t):
             # An inner derivative must equal its formula nearby, so its premise is asked everywhere.
             premise, formula = _at_its_point(t)
             everywhere = forall(name, "real", all_of([defined(t.args[1]), premise]))
@@ -161,7 +161,7 @@ def _is_squared_root(base: Term, exponent: int) -> bool:
     return base.op == "sqrt" and exponent > 0 and exponent % 2 == 0
 
 
-def _is_primitive(t: Term) -> bool:
+def is_primitive(t: Term) -> bool:
     """Whether a `diff` is of an arbitrary function itself, as in f'(u)."""
     return t.args[0].op == "apply" and t.args[0].args == (var(t.data[0]),)
 

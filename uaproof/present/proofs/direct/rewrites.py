@@ -6,7 +6,11 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from uaproof.kernel.analysis.rules.differentiate import Differentiate, continuity_premise
+from uaproof.kernel.analysis.rules.differentiate import (
+    Differentiate,
+    continuity_premise,
+    is_primitive,
+)
 from uaproof.kernel.core.logic import applied, at, function, within
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.rules.ground import Assumption
@@ -92,7 +96,7 @@ def rewritten(board: Board, root: Term, law: Law) -> tuple[Term, list[Inline]]:
             cases = zip((t.args[0], denial(t.args[0])), t.args[1:], strict=True)
             branches = (visit(here.knowing(case), u, (*context, case)) for case, u in cases)
             return make("if", (t.args[0], *branches))
-        if t.op == "diff" and not _is_primitive(t):
+        if t.op == "diff" and not is_primitive(t):
             whole = _in_its_variable(t)
             simpler = whole and visit(here.forgetting(t.args[1].data), whole, context)
             return _derivative(flat(simpler), t) if simpler and simpler is not whole else t
@@ -429,9 +433,9 @@ def increasing_in(board: Board, t: Term, index: Term) -> Term:
 
 def by_differentiating(board: Board, t: Term) -> Change | None:
     """The innermost derivative, if the rules plainly apply."""
-    if t.op != "diff" or _is_primitive(t):
+    if t.op != "diff" or is_primitive(t):
         return None
-    if any(s.op == "diff" and not _is_primitive(s) for s in subterms(t.args[0])):
+    if any(s.op == "diff" and not is_primitive(s) for s in subterms(t.args[0])):
         return None
     premise, law = Differentiate(t, Assumption()).law()
     if not board.holds(flat(without_definedness(premise, everywhere=True))):
@@ -481,11 +485,6 @@ def by_cancelling(board: Board, t: Term) -> Change | None:
         return None
     power = call("exp", total(n * base.args[0] for base, n in factors))
     return Change(num(scale) * power, "as exp turns differences into quotients")
-
-
-def _is_primitive(t: Term) -> bool:
-    """Whether a derivative is of an arbitrary function itself, as in f'(u)."""
-    return t.args[0].op == "apply" and t.args[0].args == (var(t.data[0]),)
 
 
 def _in_its_variable(derived: Term) -> Term | None:

@@ -125,11 +125,6 @@ def most_pieces(stack: Stack, knots: int) -> Term:
     return each if stack.depth is ONE else call("pow", each, expect(stack.depth, Term))
 
 
-def entry_count(formulas: Iterable[Term]) -> Term:
-    """How many numbers some formulas and `vector`s are."""
-    return total(t.args[1] if is_vector(t) else ONE for t in formulas)
-
-
 def one_function(task: Task) -> Term:
     """The target, which must be one formula for the values of one output, written out."""
     require(len(task.formulas) == 1 and not task.classifies, "not one function")

@@ -7,7 +7,7 @@ from uaproof.kernel.claims.layered import Layering, is_affine, shallow_width
 from uaproof.kernel.claims.options import TASK
 from uaproof.kernel.claims.propositions import Matches, Possible, Proposition
 from uaproof.kernel.claims.tasks import Family
-from uaproof.kernel.claims.universal import Universal, is_vector
+from uaproof.kernel.claims.universal import Universal, entry_count, is_vector
 from uaproof.kernel.core.steps import expect, require
 from uaproof.kernel.core.terms import (
     CONDITIONS,
@@ -23,7 +23,6 @@ from uaproof.kernel.core.terms import (
 )
 from uaproof.kernel.networks.rules.general import (
     GeneralRule,
-    entry_count,
     in_names,
     outer_names,
 )

@@ -18,7 +18,7 @@ from uaproof.kernel.claims.propositions import (
     opposite_of,
 )
 from uaproof.kernel.claims.tasks import Family, Stack, Task
-from uaproof.kernel.claims.universal import Universal, entrywise, is_vector
+from uaproof.kernel.claims.universal import Universal, entry_count, entrywise, is_vector
 from uaproof.kernel.core import limits
 from uaproof.kernel.core.functions import defined
 from uaproof.kernel.core.normal import normal
@@ -44,7 +44,6 @@ from uaproof.kernel.networks.activations import kink_count
 from uaproof.kernel.networks.rules.general import (
     GeneralRule,
     dimension,
-    entry_count,
     in_names,
     most_pieces,
     stands_alone,

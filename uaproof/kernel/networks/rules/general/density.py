@@ -16,6 +16,7 @@ from uaproof.kernel.claims.propositions import (
 from uaproof.kernel.claims.tasks import Task
 from uaproof.kernel.claims.universal import (
     Universal,
+    entry_count,
     entrywise,
     is_vector,
     least_values,
@@ -49,7 +50,6 @@ from uaproof.kernel.networks.activations import NoPolynomial
 from uaproof.kernel.networks.rules.general import (
     GeneralRule,
     dimension,
-    entry_count,
     in_names,
     new_variable,
     under_hypotheses,

@@ -24,7 +24,7 @@ from uaproof.kernel.claims.propositions import (
     setting,
 )
 from uaproof.kernel.claims.tasks import Stack
-from uaproof.kernel.claims.universal import Universal, entrywise
+from uaproof.kernel.claims.universal import Universal, entry_count, entrywise
 from uaproof.kernel.core import limits
 from uaproof.kernel.core.functions import defined
 from uaproof.kernel.core.logic import at, fold, within
@@ -50,7 +50,6 @@ from uaproof.kernel.networks.activations import Spline, kink_count
 from uaproof.kernel.networks.rules.general import (
     GeneralRule,
     dimension,
-    entry_count,
     has_units,
     in_names,
     is_counting,
