@@ -7,7 +7,7 @@ from kernel.forging import goal_of, impossible, left_open, net, possible
 from uaproof.errors import Rejected
 from uaproof.kernel.analysis.regularity import may_jump
 from uaproof.kernel.claims.rules.witness import Point
-from uaproof.kernel.core.grammar import require_hints
+from uaproof.kernel.core.grammar import require_hints, require_node
 from uaproof.kernel.core.logic import applied, function
 from uaproof.kernel.core.terms import ONE, TRUE, X, call, compare, make, num
 from uaproof.kernel.networks.activations import NoPolynomial
@@ -31,6 +31,7 @@ MALFORMED = {
     "the network of a claim": make("member", (X,), 0),
     "too many arguments": call("relu", X, X),
     "an empty junction": make("and"),
+    "a vector with two lengths": make("lambda", (X, ONE, ONE), ("i",)),
     "a coefficient is missing": make("sum", (X, ONE), (fmpq(1),)),
     "a fractional exponent": make("mul", (X,), (0.5,)),
     "a huge exponent": make("mul", (X,), (10**9,)),
@@ -41,6 +42,7 @@ MALFORMED = {
     "no side": make("limit", (X, X), ("x", "both")),
     "no sort": make("forall", (POSITIVE,), ("x", "complex")),
     "a range without an end": make("forall", (POSITIVE, ONE), ("x", "whole")),
+    "a range with three ends": make("forall", (POSITIVE, ONE, ONE, ONE), ("x", "whole")),
     "a function as a length": make("lambda", (X, function(("x",), X)), ("i",)),
     "a condition as a number": call("relu", POSITIVE),
     "a number as a test": call("if", X, X, X),
@@ -62,6 +64,11 @@ def test_a_malformed_term_is_refused_each_time_at_any_depth(term):
     for _ in range(2):
         with pytest.raises(Rejected):
             require_hints(Point({"y": function(("t",), term)}, OPEN))
+
+
+def test_an_empty_sum_is_refused_before_it_is_built():
+    with pytest.raises(Rejected, match="malformed"):
+        require_node("sum", (), ())
 
 
 def test_a_real_quantifier_has_no_range():
