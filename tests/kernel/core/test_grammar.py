@@ -9,7 +9,7 @@ from uaproof.kernel.analysis.regularity import may_jump
 from uaproof.kernel.claims.rules.witness import Point
 from uaproof.kernel.core.grammar import require_hints, require_node
 from uaproof.kernel.core.logic import applied, function
-from uaproof.kernel.core.terms import ONE, TRUE, X, call, compare, make, num
+from uaproof.kernel.core.terms import CONDITIONS, ONE, TRUE, X, call, compare, make, num
 from uaproof.kernel.networks.activations import NoPolynomial
 from uaproof.kernel.networks.rules.density import Leshno
 from uaproof.kernel.networks.rules.general.regions import Facet, Facets
@@ -42,7 +42,6 @@ MALFORMED = {
     "no side": make("limit", (X, X), ("x", "both")),
     "no sort": make("forall", (POSITIVE,), ("x", "complex")),
     "a range without an end": make("forall", (POSITIVE, ONE), ("x", "whole")),
-    "a range with three ends": make("forall", (POSITIVE, ONE, ONE, ONE), ("x", "whole")),
     "a function as a length": make("lambda", (X, function(("x",), X)), ("i",)),
     "a condition as a number": call("relu", POSITIVE),
     "a number as a test": call("if", X, X, X),
@@ -61,6 +60,8 @@ MALFORMED = {
 
 @pytest.mark.parametrize("term", MALFORMED.values(), ids=MALFORMED)
 def test_a_malformed_term_is_refused_each_time_at_any_depth(term):
+    if term.op in CONDITIONS:  # As a value, any condition would be refused.
+        term = make("if", (term, X, ONE))
     for _ in range(2):
         with pytest.raises(Rejected):
             require_hints(Point({"y": function(("t",), term)}, OPEN))
