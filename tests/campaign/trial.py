@@ -15,6 +15,7 @@ from uaproof.certificates.encoding import decode
 from uaproof.certificates.names import wire_name
 from uaproof.errors import GaveUp, InvalidInput, Rejected
 from uaproof.kernel.check import check
+from uaproof.kernel.claims.universal import Universal
 from uaproof.present.statement import statement
 from uaproof.present.summary import summarise
 from uaproof.reading.claims import build
@@ -176,7 +177,8 @@ class Trial:
             for o in (o for o in found if not o.agrees):
                 self.fault("disputed", case, f"{o.tool}: {o.finding}")
             misses = [k for k in self.claims if self.cases[k].truth is (not case.truth)]
-            if not theorem.truth and (case.oracle or is_general(case.keys)):
+            has_sizes = isinstance(theorem.claim.instances[0].proposition, Universal)
+            if not theorem.truth and (has_sizes or case.oracle or is_general(case.keys)):
                 return  # the tools get the instance that the kernel made, which does not move
             for k in misses[:1]:
                 found = opinions.opinions(
