@@ -29,7 +29,7 @@ class Combine(Refutation):
             signs = POS
             for factor, times in Counter(factors).items():
                 require(state.defines(number(factor)), "a factor may be undefined", factor)
-                known = state.signs(state.normal(factor)) & _signs_by_form(factor)
+                known = state.signs(state.normal(factor)) & signs_by_form(factor)
                 signs = ranges.times(signs, ranges.power(known, times))
             value = reduce(multiply, map(state.normal, factors), ONE)
             forced = ranges.added(forced, ranges.times(ranges.sign_of(weight), signs))
@@ -45,7 +45,7 @@ def floor_gaps(floor: Term) -> dict[Term, int]:
     return {below: NIL | POS, combination([(floor, 1), (floor.args[0], -1), (ONE, 1)]): POS}
 
 
-def _signs_by_form(factor: Term) -> int:
+def signs_by_form(factor: Term) -> int:
     """What the normal form of a factor would hide."""
     if factor.op == "sum" and factor.args[0].op == "floor":
         return floor_gaps(factor.args[0]).get(factor, ANY)

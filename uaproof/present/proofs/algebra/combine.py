@@ -11,7 +11,7 @@ from flint import fmpq
 from uaproof.kernel.core import ranges
 from uaproof.kernel.core.normal import normal
 from uaproof.kernel.core.polynomials import monic
-from uaproof.kernel.core.rules.combine import Combine, floor_gaps
+from uaproof.kernel.core.rules.combine import Combine, signs_by_form
 from uaproof.kernel.core.state import State
 from uaproof.kernel.core.steps import expect
 from uaproof.kernel.core.terms import (
@@ -48,10 +48,7 @@ _SMALL_SCALE = 1000
 
 
 def _signs(state: State, factor: Term) -> int:
-    signs = state.signs(state.normal(factor)) & (NIL | POS if factor.op == "relu" else ANY)
-    if factor.op == "sum" and factor.args[0].op == "floor":
-        signs &= floor_gaps(factor.args[0]).get(factor, ANY)
-    return signs
+    return state.signs(state.normal(factor)) & signs_by_form(factor)
 
 
 @dataclass(frozen=True)

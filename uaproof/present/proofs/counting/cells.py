@@ -13,6 +13,7 @@ from uaproof.kernel.geometry.polyhedra import Plane, primitive, reverse, walls_o
 from uaproof.kernel.geometry.rules.census import Pattern, planes
 from uaproof.present.document import Block, Grid, Line, Paragraph
 from uaproof.present.points import coordinates
+from uaproof.present.proofs.counting.sides import is_inside
 from uaproof.present.text import hyperplane_name, listed, numeral, plural
 
 _MOST_CROSSINGS = 5
@@ -83,10 +84,6 @@ def _unsigned(plane: Sequence[int]) -> Plane:
     return max(primitive(plane), reverse(primitive(plane)))
 
 
-def _is_inside(point: Point, walls: Sequence[Plane]) -> bool:
-    return all(sum(map(fmpq.__mul__, (*point, fmpq(1)), wall), fmpq()) > 0 for wall in walls)
-
-
 def _why_idle(plane: Plane, earlier: Sequence[Plane]) -> str:
     if not any(plane[:-1]):
         return "(it is a constant)"
@@ -97,7 +94,7 @@ def _why_idle(plane: Plane, earlier: Sequence[Plane]) -> str:
 
 def _on_a_line(found: Sequence[Plane], walls: Sequence[Plane]) -> Block:
     zeros = {fmpq(-b, a) for a, b in found if a}
-    points = sorted(zero for zero in zeros if _is_inside((zero,), walls))
+    points = sorted(zero for zero in zeros if is_inside((zero,), walls))
     where, whole = (" inside the domain", "it") if walls else ("", "the line")
     if not points:
         return Paragraph(f"No formula changes its sign{where}.")
@@ -112,7 +109,7 @@ def _crossings(line: Plane, earlier: Sequence[Plane], walls: Sequence[Plane]) ->
     for other in earlier:
         if (normals := fmpq_mat([line[:2], other[:2]])).det():
             points.add(tuple(normals.solve(fmpq_mat([[-line[2]], [-other[2]]])).entries()))
-    return {point for point in points if _is_inside(point, walls)}
+    return {point for point in points if is_inside(point, walls)}
 
 
 def _traces(plane: Plane, earlier: Sequence[Plane]) -> set[Plane]:

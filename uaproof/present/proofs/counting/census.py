@@ -32,6 +32,7 @@ from uaproof.present.document import (
 )
 from uaproof.present.points import at, coordinates
 from uaproof.present.proofs import Findings, Mark, Node, register
+from uaproof.present.proofs.counting.sides import is_inside
 from uaproof.present.text import listed, plural
 
 MOST_CELLS = 300
@@ -51,7 +52,7 @@ def inside(cell: Polyhedron) -> tuple[fmpq, ...]:
     middle = cell.inside()
     for scale in (1, 2, 4, 10, 100):
         near = tuple(fmpq((v * scale + fmpq(1, 2)).floor(), scale) for v in middle)
-        if all(sum(map(fmpq.__mul__, (*near, fmpq(1)), wall), fmpq()) > 0 for wall in cell.walls):
+        if is_inside(near, cell.walls):
             return near
     return middle
 

@@ -21,6 +21,7 @@ from uaproof.kernel.geometry.polyhedra import (
 )
 from uaproof.present.document import Block, Grid, Line, Paragraph
 from uaproof.present.networks import pre_activations, unit_names
+from uaproof.present.proofs.counting.sides import is_inside, value_at
 from uaproof.present.text import listed, plural
 
 Pattern = tuple[bool, ...]
@@ -28,10 +29,6 @@ Pattern = tuple[bool, ...]
 
 _MOST_SECOND_UNITS = 6
 """Units up to which each set of them is checked for weights that cancel."""
-
-
-def _is_positive(plane: Plane, point: Sequence[fmpq]) -> bool:
-    return sum(map(fmpq.__mul__, (*point, fmpq(1)), plane), fmpq()) > 0
 
 
 def by_first_layer(subject: Pieces) -> list[Block]:
@@ -46,7 +43,7 @@ def by_first_layer(subject: Pieces) -> list[Block]:
     found, parts = pieces(subject), Counter[Pattern]()
     for _, cells in found:
         points = [cell.inside() for cell in cells]
-        parts.update({tuple(bool(w and _is_positive(w, p)) for w in first) for p in points})
+        parts.update({tuple(bool(w and value_at(w, p) > 0) for w in first) for p in points})
     lead = Paragraph(
         f"The first layer cuts the domain into {plural(len(parts), 'cell')}, by which of its units "
         "are on. Within one, the later units see affine functions, and cut it further."
@@ -88,7 +85,7 @@ def _cross_inside(one: Plane, other: Plane, walls: Sequence[Plane]) -> bool:
     if not (determinant := a * e - b * d):
         return False
     point = fmpq(b * f - c * e, determinant), fmpq(c * d - a * f, determinant)
-    return all(_is_positive(wall, point) for wall in walls)
+    return is_inside(point, walls)
 
 
 def _never_cancel(net: Net) -> bool:

@@ -28,6 +28,7 @@ from uaproof.kernel.geometry.polyhedra import Plane, Polyhedron, reverse, walls_
 from uaproof.present.document import MOST_ROWS, Block, Grid, Line, Paragraph, sample_size, series
 from uaproof.present.naming import has_a_name
 from uaproof.present.proofs.counting.first_layer import by_first_layer
+from uaproof.present.proofs.counting.sides import value_at
 from uaproof.present.proofs.counting.sizes import product_of
 from uaproof.present.text import listed
 from uaproof.present.tidy import tidy
@@ -112,11 +113,11 @@ def _terms(subject: Pieces) -> list[Term]:
 
 
 def _piece_of(part: Piece, found: Sequence[Piece]) -> int:
-    point = (*part[1][0].inside(), fmpq(1))
+    point = part[1][0].inside()
     return next(
         k
         for k, (_, cells) in enumerate(found)
-        if any(all(sum(map(fmpq.__mul__, point, w), fmpq()) >= 0 for w in c.walls) for c in cells)
+        if any(all(value_at(w, point) >= 0 for w in c.walls) for c in cells)
     )
 
 
